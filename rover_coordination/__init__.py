@@ -1,0 +1,29 @@
+"""Teams of rovers that learn to coordinate, and keep working when most of them break."""
+
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rover_coordination.offline.formulas import evaluate, sense
+    from rover_coordination.offline.runner import run
+    from rover_coordination.settings.scenario import Scenario
+
+__all__ = ["Scenario", "evaluate", "run", "sense"]
+
+# A checkout on sys.path would otherwise hide the generated messages of the installed package.
+__path__ = extend_path(__path__, __name__)
+
+_HOMES = {
+    "Scenario": "settings.scenario",
+    "evaluate": "offline.formulas",
+    "run": "offline.runner",
+    "sense": "offline.formulas",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `rovers --help` and message users never wait for Numba."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

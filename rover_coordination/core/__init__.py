@@ -1,0 +1,1 @@
+"""The rover problem as kernels over arrays of rovers. No ROS and no files."""

@@ -1,0 +1,87 @@
+"""The world's side of a step: score it, keep the record, and turn POIs over."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rover_coordination.core.points import refile
+from rover_coordination.core.scoring import score
+from rover_coordination.core.world import World, replace_pois
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.simd import Doubles, Floats, Ints, blocks, floats, kernel
+
+MOST_FRAMES = 3000
+MOST_POINTS_TRACED = 2_000_000
+
+
+class Trace(NamedTuple):
+    """The world after every `stride` steps, for pictures."""
+
+    stride: int
+    rovers: Floats  # (frames, rovers, 3): x, y, heading
+    pois: Floats  # (frames, pois, 3): x, y, value
+    faults: Ints  # (frames, rovers)
+
+
+class Record(NamedTuple):
+    windows: Doubles  # (windows, 3): G, and the mean D of the healthy and of the faulty rovers
+    differences: Floats  # per rover: D summed over the current window, or the one just ended
+    trace: Trace
+
+    @classmethod
+    def create(cls, scenario: Scenario, traced: bool) -> "Record":
+        most = min(MOST_FRAMES, MOST_POINTS_TRACED // (scenario.rovers + scenario.pois))
+        stride = math.ceil(scenario.steps / most)
+        frames = scenario.steps // stride if traced else 0
+        trace = Trace(
+            stride,
+            np.zeros((frames, scenario.rovers, 3), np.float32),
+            np.zeros((frames, scenario.pois, 3), np.float32),
+            np.zeros((frames, scenario.rovers), np.int32),
+        )
+        windows = np.zeros((math.ceil(scenario.steps / scenario.window), 3))
+        return cls(windows, floats(scenario.rovers), trace)
+
+
+@kernel
+def judge(world: World, evaluation: Any, record: Record, step: int) -> None:
+    """Call this when the rovers have made their moves of `step`."""
+    refile(world.rovers)
+    score(world.scores, world.rovers, world.pois, world.optics)
+    evaluation.assign(world, step)
+    tally(world, record, step)
+    if (step + 1) % world.window == 0:
+        replace_pois(world, step + 1, world.poi_turnover)
+        refile(world.pois)
+
+
+@kernel
+def tally(world: World, record: Record, step: int) -> None:
+    window, phase = divmod(step, world.window)
+    record.windows[window, 0] += world.scores.team[0]
+    for rover in blocks(world.rovers.size):
+        so_far = record.differences[rover] * (phase > 0)
+        record.differences[rover] = so_far + world.scores.difference[rover]
+    if phase == world.window - 1:
+        for faulty in range(2):
+            total, count = 0.0, 0
+            for rover in range(world.rovers.size):
+                if (world.faults[rover] != 0) == faulty:
+                    total, count = total + float(record.differences[rover]), count + 1
+            record.windows[window, 1 + faulty] = total / count if count else math.nan
+    frame, skipped = divmod(step, record.trace.stride)
+    if skipped == record.trace.stride - 1 and frame < len(record.trace.rovers):
+        photograph(world, record.trace, frame)
+
+
+@kernel
+def photograph(world: World, trace: Trace, frame: int) -> None:
+    rovers, pois = world.rovers, world.pois
+    for rover in range(rovers.size):
+        trace.faults[frame, rover] = world.faults[rover]
+        for field, values in enumerate((rovers.x, rovers.y, rovers.heading)):
+            trace.rovers[frame, rover, field] = values[rover]
+    for poi in range(pois.size):
+        for field, values in enumerate((pois.x, pois.y, pois.value)):
+            trace.pois[frame, poi, field] = values[poi]

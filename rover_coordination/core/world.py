@@ -1,0 +1,95 @@
+"""The state of the world, where it starts, and how its POIs come and go."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rover_coordination.core.points import Grid, Points, refile
+from rover_coordination.core.scoring import Scores
+from rover_coordination.core.sensing import Optics
+from rover_coordination.core.streams import Key, Purpose, stream, trial_key, uniform
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.simd import Floats, Ints, blocks, entry, floats, ints, kernel, numbers, where
+
+
+class World(NamedTuple):
+    key: Key
+    width: float
+    height: float
+    window: int
+    optics: Optics
+    poi_values: tuple[float, float]
+    poi_turnover: float
+    numbers: Ints  # 0, 1, 2, ... for as many rovers or POIs as there are
+    rovers: Points
+    pois: Points
+    faults: Ints  # per rover: the flags of `rover_coordination.faults`
+    scores: Scores
+    evaluations: Floats  # per rover: what it learns from, for the last step
+
+
+def create_world(scenario: Scenario, trial: int) -> World:
+    width = height = scenario.world_size
+    reach = max(scenario.sensor_range, scenario.communication_range, scenario.gossip_range)
+    grid = Grid.covering(width, height, reach, scenario.rovers)
+    world = World(
+        key=trial_key(scenario.seed, trial),
+        width=width,
+        height=height,
+        window=scenario.window,
+        optics=Optics.create(scenario.min_distance, scenario.sensor_range),
+        poi_values=(scenario.poi_value_min, scenario.poi_value_max),
+        poi_turnover=scenario.poi_turnover,
+        numbers=numbers(max(scenario.rovers, scenario.pois)),
+        rovers=Points.create(scenario.rovers, grid),
+        pois=Points.create(scenario.pois, grid),
+        faults=ints(scenario.rovers),
+        scores=Scores.create(scenario.rovers, scenario.pois),
+        evaluations=floats(scenario.rovers),
+    )
+    scatter(world)
+    rovers = world.rovers
+    if scenario.start == "centre":
+        rovers.x[:], rovers.y[:] = width / 2, height / 2
+    elif scenario.start == "grid":
+        rovers.x[: rovers.size], rovers.y[: rovers.size] = grid_starts(rovers.size, width, height)
+    file_everything(world)
+    return world
+
+
+def grid_starts(count: int, width: float, height: float) -> tuple[np.ndarray, np.ndarray]:
+    """The centres of equal cells, filled row by row."""
+    columns = min(count, math.ceil(math.sqrt(count * width / height)))
+    rows = math.ceil(count / columns)
+    row, column = np.divmod(np.arange(count), columns)
+    return (column + 0.5) * width / columns, (row + 0.5) * height / rows
+
+
+@entry
+def scatter(world: World) -> None:
+    rovers = world.rovers
+    for rover in blocks(rovers.size):
+        source = stream(world.key, Purpose.START, world.numbers[rover], 0)
+        rovers.heading[rover] = math.pi * (2.0 * uniform(source, 0) - 1.0)
+        rovers.x[rover] = world.width * uniform(source, 1)
+        rovers.y[rover] = world.height * uniform(source, 2)
+    replace_pois(world, 0, 1.0)
+
+
+@entry
+def file_everything(world: World) -> None:
+    for points in (world.rovers, world.pois):
+        refile(points)
+
+
+@kernel
+def replace_pois(world: World, step: int, chance: float) -> None:
+    """With the given chance, each POI vanishes and an unrelated one appears."""
+    pois, (low, high) = world.pois, world.poi_values
+    for poi in blocks(pois.size):
+        source = stream(world.key, Purpose.POIS, world.numbers[poi], step)
+        gone = uniform(source, 0) < chance
+        pois.x[poi] = where(gone, world.width * uniform(source, 1), pois.x[poi])
+        pois.y[poi] = where(gone, world.height * uniform(source, 2), pois.y[poi])
+        pois.value[poi] = where(gone, low + (high - low) * uniform(source, 3), pois.value[poi])

@@ -1,0 +1,30 @@
+"""The kinds of fault, and the events that switch them on and off."""
+
+from typing import NamedTuple
+
+ACTUATOR = 1  # stays put, and still observes
+COMMUNICATION = 2  # its evaluation counts only nearby rovers, and it neither sends nor hears gossip
+CONTROLLER = 4  # noise is added to its network's outputs
+REVERSED = 8  # its drive moves opposite to the command
+DROPPED = 16  # its node or robot fell silent; recorded by the world, never injected
+
+INJECTABLE = {
+    "actuator": ACTUATOR,
+    "communication": COMMUNICATION,
+    "controller": CONTROLLER,
+    "reversed": REVERSED,
+}
+KINDS = {**INJECTABLE, "dropped": DROPPED}
+
+
+def names(flags: int) -> list[str]:
+    return [name for name, flag in KINDS.items() if flags & flag]
+
+
+class Event(NamedTuple):
+    """From `step` on, `rovers` have the fault `kind`, or no longer have it if `clear`."""
+
+    step: int
+    kind: str
+    rovers: tuple[int, ...]
+    clear: bool = False

@@ -1,0 +1,42 @@
+"""The learners. A new one is a file with a class like `Learner`, and a line in `LEARNERS`."""
+
+from typing import Any, Protocol
+
+from rover_coordination.core.pilot import Crew
+from rover_coordination.errors import InputError
+from rover_coordination.learners.paper import PaperLearner
+from rover_coordination.learners.walk import RandomWalk
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.simd import Floats
+
+LEARNERS: dict[str, Any] = {"paper": PaperLearner, "walk": RandomWalk}
+
+
+class Learner(Protocol):
+    """The controllers of a crew, one column per rover. It never sees the fault state."""
+
+    def weight_count(self) -> int:
+        """The length of one controller."""
+
+    def act(self, step: int, sensors: Floats, outputs: Floats) -> None:
+        """Fill `outputs` (2, crew) with numbers from 0 to 1, given `sensors` (8, crew)."""
+
+    def learn(self, step: int, evaluations: Floats) -> None:
+        """Take the evaluations of `step`. On a lossy network some steps never come."""
+
+    def export(self, controllers: Floats) -> None:
+        """Fill `controllers` (crew, weights) with what is saved and gossiped."""
+
+    def blend(self, rover: int, mean: Floats, heard: int) -> None:
+        """Take the mean of the `heard` controllers that one rover's neighbours sent."""
+
+
+def create_learner(scenario: Scenario, crew: Crew, policy: Floats | None) -> Learner:
+    """With a policy of n controllers, rover i starts from number i modulo n."""
+    kind, start = LEARNERS[scenario.learner], None
+    if policy is not None:
+        if policy.shape[1] != kind.weight_count():
+            raise InputError(f"the controllers in {scenario.policy} do not fit {scenario.learner}")
+        start = policy[crew.numbers[: crew.size] % len(policy)]
+    learner: Learner = kind.create(scenario, crew, start)
+    return learner

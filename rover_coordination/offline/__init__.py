@@ -1,0 +1,1 @@
+"""Whole trials in compiled code, without ROS."""

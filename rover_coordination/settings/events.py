@@ -1,0 +1,50 @@
+"""The `events` setting: faults by step, as a live run records them."""
+
+from typing import Any
+
+import yaml
+
+from rover_coordination.errors import InputError
+from rover_coordination.faults import KINDS, Event
+from rover_coordination.settings.values import SWITCH, Kind, choice, entries, items, whole
+
+# An event costs this much, plus one per rover. The limit keeps a run's scenario.yaml readable.
+EVENT_COST, MOST_COST = 10, 400_000
+_COUNT = whole(0, 10**8)
+
+
+def cost(event: Event) -> int:
+    return EVENT_COST + len(event.rovers)
+
+
+def _event(given: Any) -> Event:
+    if isinstance(given, Event):
+        given = given._asdict()
+    fields = entries("event field", given, Event._fields, required=("step", "kind", "rovers"))
+    rovers = items("an event's rovers", fields["rovers"])
+    return Event(
+        _COUNT.parse("an event's step", fields["step"]),
+        choice(*KINDS).parse("fault", fields["kind"]),
+        tuple(_COUNT.parse("an event's rover", rover) for rover in rovers),
+        SWITCH.parse("an event's clear", fields.get("clear", False)),
+    )
+
+
+def _events(name: str, value: Any) -> tuple[Event, ...]:
+    if isinstance(value, str):
+        try:
+            value = yaml.load(value, yaml.BaseLoader) or []
+        except (yaml.YAMLError, RecursionError):
+            pass
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{name} must be {EVENTS.valid}")
+    events, total = [], 0
+    for given in value:
+        events.append(_event(given))
+        total += cost(events[-1])
+        if total > MOST_COST:
+            raise InputError(f"too many {name}: {EVENT_COST} each plus 1 per rover exceeds {MOST_COST:,}")
+    return tuple(events)
+
+
+EVENTS = Kind(_events, "a list like [{step: 900, kind: actuator, rovers: [3, 4], clear: false}]")

@@ -1,0 +1,137 @@
+"""Parsers for one value each. They take text as typed, or the Python value that it stands for."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal, InvalidOperation
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rover_coordination.errors import InputError, unknown
+
+
+class Kind(NamedTuple):
+    """`parse(name, value)` gives a clean value or raises InputError. `valid` says what it takes."""
+
+    parse: Callable[[str, Any], Any]
+    valid: str
+
+
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str | Real | PathLike):
+        raise InputError(f"{name} must be a single value, not a {type(value).__name__}")
+    return str(value).strip()
+
+
+def refusal(name: str, valid: str, value: Any) -> InputError:
+    return InputError(f"{name} must be {valid}, not {text(name, value)[:60]!r}")
+
+
+def number(low: float, high: float, whole: bool = False, **words: Any) -> Kind:
+    """A number from `low` to `high`, or one of `words`."""
+    span = f"{low:,} to {high:,}" if whole else f"{low:g} to {high:g}"
+    valid = f"a {'whole ' * whole}number from {span}" + "".join(f", or {word}" for word in words)
+
+    def parse(name: str, value: Any) -> Any:
+        typed = text(name, value).lower()
+        if typed in words:
+            return words[typed]
+        if value == math.inf and math.inf in words.values():
+            return math.inf
+        try:
+            exact = Decimal(typed.replace("\N{MINUS SIGN}", "-"))
+            if low <= float(exact) <= high and (not whole or exact == int(exact)):
+                return int(exact) if whole else float(exact)
+        except (InvalidOperation, ValueError):
+            pass
+        raise refusal(name, valid, value)
+
+    return Kind(parse, valid)
+
+
+def whole(low: int, high: int, **words: Any) -> Kind:
+    return number(low, high, True, **words)
+
+
+def choice(*options: str, **aliases: str) -> Kind:
+    known = {option.lower(): option for option in options} | aliases
+
+    def parse(name: str, value: Any) -> str:
+        if text(name, value).lower() not in known:
+            raise unknown(name, value, options)
+        return known[text(name, value).lower()]
+
+    return Kind(parse, ", ".join(options))
+
+
+def _switch(name: str, value: Any) -> bool:
+    typed = text(name, value).lower()
+    if typed not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise refusal(name, "true or false", value)
+    return typed in ("true", "yes", "on", "1")
+
+
+def _path(name: str, value: Any) -> Path | None:
+    return Path(text(name, value)).expanduser().absolute() if text(name, value) else None
+
+
+def _namespace(name: str, value: Any) -> str:
+    typed = text(name, value).strip("/")
+    if len(typed) > 150 or not re.fullmatch(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", typed, re.ASCII):
+        raise refusal(name, NAMESPACE.valid, value)
+    return typed
+
+
+SWITCH = Kind(_switch, "true, false")
+PATH = Kind(_path, "a path")
+NAMESPACE = Kind(_namespace, "a ROS name such as team_a or lab/team_a")
+
+
+def or_auto(kind: Kind) -> Kind:
+    """`auto` becomes None, for a value that follows from other settings."""
+
+    def parse(name: str, value: Any) -> Any:
+        automatic = value is None or text(name, value).lower() == "auto"
+        return None if automatic else kind.parse(name, value)
+
+    return Kind(parse, f"{kind.valid}, or auto")
+
+
+def items(name: str, value: Any) -> list[Any]:
+    """A list, or text separated by commas, semicolons or spaces."""
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+        return list(value)
+    return re.findall(r"[^\s,;\[\]]+", text(name, value))
+
+
+def several(what: str, options: Iterable[str]) -> Kind:
+    """Any of the options, or `none`."""
+    one = choice("none", *options)
+
+    def parse(name: str, value: Any) -> tuple[str, ...]:
+        chosen = {one.parse(what, item) for item in items(name, value)}
+        if "none" in chosen and len(chosen) > 1:
+            raise InputError(f"{name} lists none together with a {what}")
+        return tuple(option for option in options if option in chosen)
+
+    return Kind(parse, f"{one.valid}; several with commas")
+
+
+def entries(what: str, given: Any, known: Iterable[str], required: Iterable[str] = ()) -> dict[str, Any]:
+    """A mapping with its names in standard spelling, checked against the known and required ones."""
+    if not isinstance(given, Mapping):
+        raise InputError(f"expected lines of `name: value` for each {what}")
+    known, found = list(known), {}
+    for typed, value in given.items():
+        name = re.sub(r"[-\s]", "_", str(typed).strip().lower())
+        if name not in known:
+            raise unknown(what, typed, known)
+        if name in found:
+            raise InputError(f"{what} {name} is given twice")
+        found[name] = value
+    for name in required:
+        if name not in found:
+            raise InputError(f"{what} {name} is missing")
+    return found

@@ -1,0 +1,74 @@
+"""What kernels are written in: scalar-looking code that runs on several rovers at once.
+
+    for rover in blocks(count):
+        x[rover] = minimum(x[rover] + dx[rover], size)
+
+Compiled, `rover` stands for WIDTH neighbouring elements, and `x[rover]` is one SIMD register of
+float32 or int32 "lanes". Without Numba, WIDTH is 1 and the same source is a plain loop. Lanes never
+mix, so a rover's result does not depend on which other rovers share its register.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rover_coordination.simd.jit import COMPILED, WIDTH, entry, kernel, view
+from rover_coordination.simd.scalar import (
+    any_lane,
+    blocks,
+    listed_blocks,
+    maximum,
+    minimum,
+    sqrt,
+    to_float,
+    to_int,
+    where,
+)
+
+if COMPILED:
+    from rover_coordination.simd import lowering  # noqa: F401  (registers itself with Numba)
+
+__all__ = [
+    "COMPILED",
+    "WIDTH",
+    "any_lane",
+    "blocks",
+    "entry",
+    "kernel",
+    "listed_blocks",
+    "maximum",
+    "minimum",
+    "sqrt",
+    "to_float",
+    "to_int",
+    "view",
+    "where",
+]
+
+Lanes = Any
+Block = Any
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Indices = NDArray[np.uint32]  # unsigned, which spares Numba a test for negative ones
+
+
+def padded(count: int) -> int:
+    """`count` rounded up to whole blocks. Every array that a block indexes has such a length."""
+    return -(-count // WIDTH) * WIDTH
+
+
+def floats(*shape: int) -> Floats:
+    """Zeros, with the last axis padded."""
+    return np.zeros((*shape[:-1], padded(shape[-1])), np.float32)
+
+
+def ints(count: int) -> Ints:
+    """Padded zeros."""
+    return np.zeros(padded(count), np.int32)
+
+
+def numbers(count: int, first: int = 0) -> Ints:
+    """`first`, `first` + 1, ..., padded."""
+    return np.arange(first, first + padded(count), dtype=np.int32)

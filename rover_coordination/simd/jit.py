@@ -1,0 +1,75 @@
+"""The decorators that compile kernels, and the cache that they compile into."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import wraps
+from importlib.util import find_spec
+from typing import Any, TypeVar, cast
+
+from rover_coordination.paths import CACHE, PACKAGE
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+COMPILED = os.environ.get("NUMBA_DISABLE_JIT", "0") == "0" and find_spec("numba") is not None
+WIDTH = 1
+
+# Kernels allocate nothing, so reference counting is off. `fastmath` stays off too: it lets the
+# compiler round one formula differently in two callers, and live and offline runs would part.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {"forceinline": True, **_OPTIONS}
+
+
+def _cache_folder() -> str:
+    """A folder per version of the source: Numba itself misses a change in a callee's file."""
+    digest = hashlib.sha256()
+    for path in sorted(PACKAGE.glob("*/*.py")):
+        source = path.read_bytes()
+        if b"rover_coordination.simd" in source:
+            digest.update(source)
+    return os.path.join(os.environ.get("NUMBA_CACHE_DIR") or CACHE, digest.hexdigest()[:16])
+
+
+if COMPILED:
+    import numba
+    from llvmlite.binding import get_host_cpu_features
+    from numba.extending import overload_method, register_jitable
+    from numba.types import BaseNamedTuple
+
+    WIDTH = 16 if get_host_cpu_features().get("avx512f") else 8
+    _CACHE_FOLDER = _cache_folder()
+    _methods: set[str] = set()
+
+
+def kernel(function: F) -> F:
+    """Mark a function, or a method of a NamedTuple, as inlined into compiled callers."""
+    if not COMPILED:
+        return function
+    if "." not in function.__qualname__:
+        return cast(F, register_jitable(**_INLINED)(function))
+    name = function.__name__
+    if name not in _methods:
+        _methods.add(name)
+
+        @overload_method(BaseNamedTuple, name, jit_options=_INLINED, strict=False)
+        @wraps(function)
+        def method_of_its_class(self: Any, *arguments: Any) -> Any:
+            return getattr(self.instance_class, name, None)
+
+    return function
+
+
+def view(function: F) -> F:
+    """A kernel that returns part of an array, which Numba allows only if it is pasted in."""
+    return cast(F, numba.njit(inline="always")(function)) if COMPILED else function
+
+
+def entry(function: F) -> F:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    if not COMPILED:
+        return function
+    shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = shared
