@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rover_coordination.core.points import within, inside, near
+from rover_coordination.core.points import inside, near, within
 from rover_coordination.core.scoring import Scores, observe
 from rover_coordination.core.streams import Purpose, stream, uniform
 from rover_coordination.core.world import World
@@ -24,7 +24,10 @@ class Evaluation(NamedTuple):
 
     @classmethod
     def create(cls, scenario: Scenario) -> "Evaluation":
-        scratch = np.zeros(scenario.rovers + 1, np.uint32), Scores.create(scenario.rovers, scenario.pois)
+        scratch = (
+            np.zeros(scenario.rovers + 1, np.uint32),
+            Scores.create(scenario.rovers, scenario.pois),
+        )
         return cls(KINDS[scenario.evaluation], scenario.communication_range, *scratch)
 
     @kernel

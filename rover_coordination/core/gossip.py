@@ -5,12 +5,18 @@ Controllers are sent before a window's first step, and heard before its second.
 
 from typing import Any, NamedTuple
 
-from rover_coordination.core.points import Points, within, inside, near
+from rover_coordination.core.points import Points, inside, near, within
 from rover_coordination.faults import COMMUNICATION, DROPPED
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import Floats, Ints, blocks, floats, ints, kernel
 
 SENDING, HEARING = 0, 1
+LARGEST_WEIGHT = 1e12
+
+
+def plausible(controllers: Floats) -> Any:
+    """Per controller: whether its weights are finite, and too small for a sum to overflow."""
+    return (abs(controllers) <= LARGEST_WEIGHT).all(axis=-1)
 
 
 class Gossip(NamedTuple):
@@ -36,7 +42,9 @@ def send(gossip: Gossip, learner: Any, faults: Ints) -> None:
 
 
 @kernel
-def hear(gossip: Gossip, learner: Any, poses: Points, first: int, rovers: Points, faults: Ints) -> None:
+def hear(
+    gossip: Gossip, learner: Any, poses: Points, first: int, rovers: Points, faults: Ints
+) -> None:
     """Give each listener, from rover `first` on, the mean controller of its neighbours."""
     mean = gossip.mean
     for cell in range(poses.grid.cells()):

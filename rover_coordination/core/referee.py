@@ -8,20 +8,12 @@ import numpy as np
 from rover_coordination.core.points import refile
 from rover_coordination.core.scoring import score
 from rover_coordination.core.world import World, replace_pois
+from rover_coordination.results.result import Trace
 from rover_coordination.settings.scenario import Scenario
-from rover_coordination.simd import Doubles, Floats, Ints, blocks, floats, kernel
+from rover_coordination.simd import Doubles, Floats, blocks, floats, kernel
 
 MOST_FRAMES = 3000
 MOST_POINTS_TRACED = 2_000_000
-
-
-class Trace(NamedTuple):
-    """The world after every `stride` steps, for pictures."""
-
-    stride: int
-    rovers: Floats  # (frames, rovers, 3): x, y, heading
-    pois: Floats  # (frames, pois, 3): x, y, value
-    faults: Ints  # (frames, rovers)
 
 
 class Record(NamedTuple):

@@ -53,7 +53,10 @@ def sight(dx: Lanes, dy: Lanes, value: Lanes, cos: Lanes, sin: Lanes, optics: Op
 def add_to_quadrant(sums: Four, seen: Four) -> Four:
     leftish, rightish, tangent, value = seen
     signal = eighth_turns(tangent) * value
-    front_or_left, back_or_right = where(leftish > 0.0, signal, 0.0), where(leftish > 0.0, 0.0, signal)
+    front_or_left, back_or_right = (
+        where(leftish > 0.0, signal, 0.0),
+        where(leftish > 0.0, 0.0, signal),
+    )
     return (
         sums[0] + where(rightish > 0.0, front_or_left, 0.0),
         sums[1] + where(rightish > 0.0, 0.0, front_or_left),
@@ -73,7 +76,9 @@ def quadrants(
     for thing in listed:
         # Adding each thing one round late hides the latency of the divisions: 20% faster.
         sums = add_to_quadrant(sums, seen)
-        seen = sight(things.x[thing] - x, things.y[thing] - y, things.value[thing], cos, sin, optics)
+        seen = sight(
+            things.x[thing] - x, things.y[thing] - y, things.value[thing], cos, sin, optics
+        )
     return add_to_quadrant(sums, seen)
 
 

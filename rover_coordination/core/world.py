@@ -10,7 +10,17 @@ from rover_coordination.core.scoring import Scores
 from rover_coordination.core.sensing import Optics
 from rover_coordination.core.streams import Key, Purpose, stream, trial_key, uniform
 from rover_coordination.settings.scenario import Scenario
-from rover_coordination.simd import Floats, Ints, blocks, entry, floats, ints, kernel, numbers, where
+from rover_coordination.simd import (
+    Floats,
+    Ints,
+    blocks,
+    entry,
+    floats,
+    ints,
+    kernel,
+    numbers,
+    where,
+)
 
 
 class World(NamedTuple):

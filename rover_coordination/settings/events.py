@@ -43,7 +43,9 @@ def _events(name: str, value: Any) -> tuple[Event, ...]:
         events.append(_event(given))
         total += cost(events[-1])
         if total > MOST_COST:
-            raise InputError(f"too many {name}: {EVENT_COST} each plus 1 per rover exceeds {MOST_COST:,}")
+            raise InputError(
+                f"too many {name}: {EVENT_COST} each plus 1 per rover exceeds {MOST_COST:,}"
+            )
     return tuple(events)
 
 

@@ -24,8 +24,14 @@ from rover_coordination.settings.values import (
 )
 
 FORMAT = 1
-MOST_SCORE_ROWS = 50_000_000
-WORLD, LEARNING, FAULTS, LIVE, OUTPUT = "World", "Learning", "Faults", "Live swarm", "Output"
+MOST_SCORE_ROWS = 20_000_000
+GROUPS = WORLD, LEARNING, FAULTS, LIVE, OUTPUT = (
+    "World",
+    "Learning",
+    "Faults",
+    "Live swarm",
+    "Output",
+)
 LENGTH = number(1e-3, 1e5)
 
 
@@ -62,6 +68,8 @@ class Scenario:
     poi_value_max: float = setting(WORLD, "5", number(1e-6, 1e6), "Greatest value of a new POI.")
     poi_turnover: float = setting(WORLD, "0.025", number(0, 1),
         "Chance that a POI is replaced after each window.")
+    metres_per_unit: float = setting(WORLD, "1", number(1e-4, 1e3), "Scale of the world.")
+    seconds_per_step: float = setting(WORLD, "1", number(0.05, 20), "Duration of a step.")
 
     learner: str = setting(LEARNING, "paper", choice("paper", "walk"),
         "The 2006 algorithm, or a random walk.")
@@ -87,6 +95,7 @@ class Scenario:
         "The controller fault adds a uniform number up to this to each output.")
 
     speed: float = setting(LIVE, "30", number(1e-3, 1e6, max=math.inf), "Multiple of real time.")
+    autostart: bool = setting(LIVE, "true", SWITCH, "false waits for the start service.")
     processes: int = setting(LIVE, "1", whole(1, 100), "How many processes the rover nodes share.")
     namespace: str = setting(LIVE, "", NAMESPACE, "Moves every node and topic of the swarm.")
     network: bool = setting(LIVE, "false", SWITCH,
@@ -117,6 +126,12 @@ class Scenario:
     def windows(self) -> int:
         """Whole windows in a trial. Steps after the last one are run but not scored."""
         return self.steps // self.window
+
+    @property
+    def bound(self) -> float:
+        """The expected G per window if every POI is always seen from `min_distance`."""
+        mean_value = (self.poi_value_min + self.poi_value_max) / 2
+        return self.window * self.pois * mean_value / self.min_distance**2
 
     @property
     def gossips(self) -> bool:

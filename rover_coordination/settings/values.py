@@ -119,7 +119,9 @@ def several(what: str, options: Iterable[str]) -> Kind:
     return Kind(parse, f"{one.valid}; several with commas")
 
 
-def entries(what: str, given: Any, known: Iterable[str], required: Iterable[str] = ()) -> dict[str, Any]:
+def entries(
+    what: str, given: Any, known: Iterable[str], required: Iterable[str] = ()
+) -> dict[str, Any]:
     """A mapping with its names in standard spelling, checked against the known and required ones."""
     if not isinstance(given, Mapping):
         raise InputError(f"expected lines of `name: value` for each {what}")

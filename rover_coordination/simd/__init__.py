@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rover_coordination.simd.jit import COMPILED, WIDTH, entry, kernel, view
+from rover_coordination.simd.jit import COMPILED, WIDTH, compiled_for, entry, kernel, view
 from rover_coordination.simd.scalar import (
     any_lane,
     blocks,
@@ -34,6 +34,7 @@ __all__ = [
     "WIDTH",
     "any_lane",
     "blocks",
+    "compiled_for",
     "entry",
     "kernel",
     "listed_blocks",

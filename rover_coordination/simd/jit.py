@@ -59,6 +59,20 @@ def kernel(function: F) -> F:
     return function
 
 
+def compiled_for(function: F, *arguments: Any) -> F:
+    """Compile an entry now, for arguments of these types, and skip their checking in each call.
+
+    One process at a time does so, and the others then find the cache filled.
+    """
+    if not COMPILED:
+        return function
+    import fcntl  # only nodes come here, and they run on Linux
+
+    with open(__file__, "rb") as source:
+        fcntl.flock(source, fcntl.LOCK_EX)
+        return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
 def view(function: F) -> F:
     """A kernel that returns part of an array, which Numba allows only if it is pasted in."""
     return cast(F, numba.njit(inline="always")(function)) if COMPILED else function

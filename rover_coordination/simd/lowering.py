@@ -47,7 +47,11 @@ INTS = LanesType(types.int32, INT32)
 MASK = LanesType(types.boolean, ir.IntType(1))
 BLOCK = BlockType("block")
 BLOCKS = BlocksType("blocks", BLOCK)
-_LIST = [("listed", types.CPointer(types.uint32)), ("stop", types.intp), ("in_order", types.boolean)]
+_LIST = [
+    ("listed", types.CPointer(types.uint32)),
+    ("stop", types.intp),
+    ("in_order", types.boolean),
+]
 
 register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
 register_model(BlockType)(
@@ -81,7 +85,9 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any], result: Any =
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = common(*signature.args)
         pairs = zip(values, signature.args, strict=True)
-        return emit(builder, kind == FLOATS, *(context.cast(builder, *pair, kind) for pair in pairs))
+        return emit(
+            builder, kind == FLOATS, *(context.cast(builder, *pair, kind) for pair in pairs)
+        )
 
     type_callable(function)(lambda _: typer if arity == 2 else lambda a: typer(a))
     lower_builtin(function, *[LanesType] * arity)(lower)
@@ -189,7 +195,10 @@ def _blocks(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 @lower_builtin("iternext", BlocksType)
 @iternext_impl(RefType.UNTRACKED)
 def _next_block(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
-    blocks, block = context.make_helper(builder, BLOCKS, values[0]), context.make_helper(builder, BLOCK)
+    blocks, block = (
+        context.make_helper(builder, BLOCKS, values[0]),
+        context.make_helper(builder, BLOCK),
+    )
     block.start = start = builder.load(blocks.start)
     block.listed, block.stop, block.in_order = blocks.listed, blocks.stop, blocks.in_order
     builder.store(builder.add(start, INTP(WIDTH)), blocks.start)

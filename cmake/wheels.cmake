@@ -1,0 +1,17 @@
+# The ROS 2 wheels export targets with include folders from the machine that built them, which CMake
+# refuses. In an ordinary ROS installation every folder exists, and this changes nothing.
+function(drop_missing_include_folders)
+  get_directory_property(targets IMPORTED_TARGETS)
+  list(FILTER targets INCLUDE REGEX "__rosidl_generator_py$")
+  foreach(target ${targets})
+    get_target_property(folders ${target} INTERFACE_INCLUDE_DIRECTORIES)
+    set(present "")
+    foreach(folder ${folders})
+      if(EXISTS "${folder}" OR folder MATCHES "^\\$<")
+        list(APPEND present "${folder}")
+      endif()
+    endforeach()
+    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${present}")
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL drop_missing_include_folders)

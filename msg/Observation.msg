@@ -1,0 +1,29 @@
+# The world before one step, in world units from the arena's lower left corner.
+# It is repeated until the step is complete.
+
+builtin_interfaces/Time stamp  # a rover answers with a command that bears this stamp
+int32 step
+bool finished                  # the run is over: report, and do not move
+string run                     # differs between runs
+string settings                # a digest of the settings that every node must share
+
+float32[] rover_x
+float32[] rover_y
+float32[] rover_heading
+float32[] poi_x
+float32[] poi_y
+float32[] poi_value
+
+# Per rover, a sum of flags: 1 actuator, 2 communication, 4 controller, 8 reversed, 16 dropped.
+int32[] faults
+
+# Per rover, its evaluation for step - 1; empty at step 0. It travels here, since messages on
+# different topics have no order, and a rover must learn before it acts.
+float32[] evaluations
+
+# The window's gossip, at its second step: who sent a controller, and their weights end to end.
+int32[] gossip_senders
+float32[] gossip_weights
+
+# Rovers that the simulator is to wait for no longer.
+int32[] overdue

@@ -1,0 +1,11 @@
+# A rover's controller, sent at the start of each window and at the end of the run.
+
+string run
+int32 rover
+int32 step
+float32[] weights
+
+# Where the rover's node runs, and whether Numba compiled its kernels.
+string host
+int32 pid
+bool compiled

@@ -1,0 +1,70 @@
+"""The `rovers` command line. Heavy imports wait until a command runs."""
+
+import argparse
+import signal
+import textwrap
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from rover_coordination.errors import InputError, report
+from rover_coordination.settings.arguments import assignments
+from rover_coordination.settings.scenario import SCENARIO_HELP, SETTINGS, describe
+
+INTERRUPTED = 130
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def settings_help() -> str:
+    lines, group = ["settings, as name:=value:", f"  scenario\n      {SCENARIO_HELP}"], ""
+    for name, setting in SETTINGS.items():
+        if setting.metadata["group"] != group:
+            group = setting.metadata["group"]
+            lines.append(f"\n{group}:")
+        lines.append(f"  {name}:={setting.metadata['default']}")
+        lines.append(textwrap.indent(textwrap.fill(describe(name), 90), " " * 6))
+    return "\n".join(lines)
+
+
+def create_parser() -> Parser:
+    parser = Parser(
+        prog="rovers",
+        description="Teams of rovers that learn to coordinate, and keep working when most break.",
+        epilog="Try `rovers swarm faults:=actuator`. `rovers run --help` lists the settings.",
+    )
+    commands = parser.add_subparsers(dest="command", title="commands")
+    epilog = settings_help()
+
+    def command(name: str, about: str, listing: bool = True) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=about,
+            description=about,
+            epilog=epilog if listing else None,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+
+    command("swarm", "run the live swarm on ROS 2")
+    command("run", "run trials offline")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        parser = create_parser()
+        options, words = parser.parse_known_args(arguments)
+        if options.command is None:
+            parser.print_help()
+            return 0
+        settings = assignments(words)
+        commands = import_module("rover_coordination.cli.commands")
+        return getattr(commands, options.command)(options, settings) or 0
+    except (InputError, OSError) as error:
+        return report(error)
+    except KeyboardInterrupt:
+        return INTERRUPTED

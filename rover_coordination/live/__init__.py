@@ -1,0 +1,1 @@
+"""What starts a live swarm, and keeps it apart from others. Nothing here imports ROS."""

@@ -1,0 +1,28 @@
+"""What there is of ROS 2 in this installation."""
+
+from importlib.metadata import version
+from importlib.util import find_spec
+
+from rover_coordination.errors import InputError
+
+JAZZY, KILTED = 7, 9
+_NEEDED = ("rclpy", "nav_msgs", "std_srvs", "rosgraph_msgs", "rover_coordination.msg")
+
+
+def rclpy_version() -> int:
+    """Tells distributions apart, also from wheels, which set no ROS_DISTRO."""
+    return int(version("rclpy").split(".")[0])
+
+
+def require_ros() -> None:
+    missing = [name for name in _NEEDED if find_spec(name) is None]
+    if missing == [_NEEDED[-1]]:
+        raise InputError(
+            "this installation has no ROS messages: build it with colcon, or install a C++ "
+            "compiler and Python's headers and run pip again with --force-reinstall --no-cache-dir"
+        )
+    if missing:
+        raise InputError(
+            f"the live swarm needs ROS 2, and {missing[0]} is missing: source a ROS 2 workspace, "
+            "or install the `ros` extra (Linux x86-64, Python 3.10-3.13); `rovers run` works without"
+        )

@@ -1,0 +1,94 @@
+"""All that one rover knows and decides: the engine's kernels on a crew of one."""
+
+from typing import Any, NamedTuple
+
+from rover_coordination.core.gossip import HEARING, SENDING, Gossip, hear
+from rover_coordination.core.pilot import Crew, Pilot, decide
+from rover_coordination.core.points import Points
+from rover_coordination.learners import create_learner
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.simd import Floats, Ints, compiled_for, entry, floats, ints
+
+
+class Own(NamedTuple):
+    """The rover's own part of an observation, and its controller, in arrays of one."""
+
+    pose: Points
+    faults: Ints
+    evaluation: Floats
+    controller: Floats
+
+
+class View(NamedTuple):
+    """An observation that has been checked."""
+
+    rovers: Points
+    pois: Points
+    faults: Ints
+    evaluations: Floats  # of the step before, or empty
+    senders: Ints
+    controllers: Floats  # (senders, weights)
+
+
+@entry
+def respond(
+    pilot: Pilot,
+    learner: Any,
+    gossip: Gossip,
+    own: Own,
+    rovers: Points,
+    pois: Points,
+    faults: Ints,
+    evaluations: Floats,
+    step: int,
+    phase: int,
+    learn: bool,
+    act: bool,
+) -> None:
+    """The rover's share of `offline.engine.advance`, in the same order."""
+    me, pose = pilot.crew.numbers[0], own.pose
+    pose.x[0], pose.y[0], pose.heading[0] = rovers.x[me], rovers.y[me], rovers.heading[me]
+    own.faults[0] = faults[me]
+    if learn:
+        own.evaluation[0] = evaluations[me]
+        learner.learn(step - 1, own.evaluation)
+    if phase == SENDING or not act:
+        learner.export(own.controller)
+    if act and gossip.enabled and phase == HEARING:
+        hear(gossip, learner, pose, me, rovers, faults)
+    if act:
+        decide(pilot, learner, pose, own.faults, rovers, pois, step)
+
+
+class Mind:
+    """Call `respond` for each new step, then read `move`."""
+
+    def __init__(self, scenario: Scenario, number: int, policy: Floats | None) -> None:
+        crew = Crew.create(scenario, 0, range(number, number + 1))
+        self.step, self._window = -1, scenario.window
+        self.learner = create_learner(scenario, crew, policy)
+        self._weights = self.learner.weight_count()
+        self._pilot = Pilot.create(scenario, crew)
+        self._gossip = Gossip.create(scenario, self._weights)
+        self._own = Own(Points.create(1), ints(1), floats(1), floats(1, self._weights))
+        self._parts = self._pilot, self.learner, self._gossip, self._own
+        blank = Points.create(1), Points.create(1), ints(1), floats(1)
+        self._respond = compiled_for(respond, *self._parts, *blank, 0, 0, True, True)
+
+    def respond(self, step: int, view: View, act: bool) -> None:
+        self.step, phase = step, step % self._window
+        if phase == HEARING:
+            self._gossip.sent.fill(0)
+            self._gossip.sent[view.senders] = 1
+            self._gossip.controllers[view.senders, : self._weights] = view.controllers
+        seen = view.rovers, view.pois, view.faults, view.evaluations
+        self._respond(*self._parts, *seen, step, phase, len(view.evaluations) > 0, act)
+
+    @property
+    def move(self) -> tuple[float, float]:
+        """Ahead and to the left, in world units."""
+        return self._pilot.moves.item(0, 0), self._pilot.moves.item(1, 0)
+
+    @property
+    def controller(self) -> Floats:
+        return self._own.controller[0, : self._weights]

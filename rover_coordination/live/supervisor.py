@@ -1,0 +1,53 @@
+"""Runs a plan's processes where `ros2 launch` is not at hand, and leaves none behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+from rover_coordination.errors import REFUSED
+from rover_coordination.live.plan import Process
+
+GRACE = 20.0
+
+
+def supervise(plan: list[Process]) -> int:
+    """Returns the exit status of the process that ended the run."""
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: signals.append(number))
+    running: dict[subprocess.Popen[bytes], Process] = {}
+    try:
+        for process in plan:
+            running[_start(process)] = process
+        while not signals:
+            time.sleep(0.05)
+            for child in [child for child in running if child.poll() is not None]:
+                process, status = running.pop(child), child.returncode
+                if signals:
+                    break
+                if status not in (0, REFUSED):
+                    print(f"process {process.name} died with status {status}", file=sys.stderr)
+                if process.essential or status == REFUSED:
+                    return status if status >= 0 else 128 - status
+        return 0
+    finally:
+        _stop(list(running))
+
+
+def _start(process: Process) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(process.command, env=os.environ | process.environment)
+
+
+def _stop(children: list[subprocess.Popen[bytes]]) -> None:
+    for child in children:
+        child.terminate()
+        child.send_signal(signal.SIGCONT)
+    deadline = time.monotonic() + GRACE
+    for child in children:
+        try:
+            child.wait(max(0.0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.wait()

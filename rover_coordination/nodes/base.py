@@ -1,0 +1,69 @@
+"""What the swarm's nodes have in common."""
+
+import hashlib
+import math
+import time
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from rover_coordination.settings.scenario import LEARNING, WORLD, Scenario
+
+LINGER = 2.0  # seconds for which a node still answers after the end of the run
+# For messages that are sent again if they are lost, so that acknowledgements would be wasted.
+LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class SwarmNode(Node):
+    def __init__(self, name: str, scenario: Scenario, **options: Any) -> None:
+        super().__init__(name, namespace=f"/{scenario.namespace}", **options)
+        self.scenario = scenario
+        shared = scenario.as_plain(WORLD, LEARNING) | {"policy": scenario.policy is not None}
+        self.digest = hashlib.sha256(repr(shared).encode()).hexdigest()[:8]
+        self._leave_at = math.inf
+        self._warned: dict[str, float] = {}
+
+    @property
+    def done(self) -> bool:
+        return time.monotonic() >= self._leave_at
+
+    def leave_after(self, seconds: float) -> None:
+        self._leave_at = min(self._leave_at, time.monotonic() + seconds)
+
+    def close(self) -> None:
+        """Called once before the process ends, while ROS still works."""
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> Any:
+        """A timer that neither simulated time nor a change of the system's clock affects."""
+        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def warn(self, message: str) -> None:
+        """Log a warning, at most once in five seconds for messages that begin alike."""
+        if time.monotonic() >= self._warned.get(message[:20], 0.0):
+            self._warned[message[:20]] = time.monotonic() + 5.0
+            self.get_logger().warning(message)
+
+    def agrees_with(self, observation: Any) -> bool:
+        if observation.settings != self.digest:
+            self.warn("ignoring a world with other settings; give every node the same scenario")
+        return observation.settings == self.digest
+
+
+def stamp_of(step: int, seconds_per_step: float) -> tuple[int, int]:
+    return divmod(round(step * seconds_per_step * 1e9), 10**9)
+
+
+def time_of(step: int, seconds_per_step: float) -> Time:
+    seconds, nanoseconds = stamp_of(step, seconds_per_step)
+    return Time(sec=seconds, nanosec=nanoseconds)
+
+
+def sequence(values: np.ndarray) -> array:
+    """A NumPy array as rclpy stores it, which spares a check of each element."""
+    return array(values.dtype.char, values.tobytes())

@@ -1,0 +1,89 @@
+"""One rover: an observation comes in, and its own sensors and controller make a command."""
+
+import os
+import socket
+from functools import lru_cache, partial
+
+import numpy as np
+from geometry_msgs.msg import TwistStamped
+from rclpy.serialization import deserialize_message
+
+from rover_coordination.core.gossip import plausible
+from rover_coordination.core.points import Points
+from rover_coordination.live.mind import Mind, View
+from rover_coordination.msg import Observation, Report
+from rover_coordination.nodes.base import LATEST, LINGER, SwarmNode, sequence
+from rover_coordination.nodes.wire import PLANAR_TWIST
+from rover_coordination.results.folder import read_policy
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.simd import COMPILED
+
+
+class RoverNode(SwarmNode):
+    def __init__(self, scenario: Scenario, number: int) -> None:
+        self._new_mind = partial(Mind, scenario, number, read_policy(scenario))
+        self.mind = self._new_mind()
+        super().__init__(f"rover_{number}", scenario, start_parameter_services=False)
+        self._sizes = scenario.rovers, scenario.pois, self.mind.learner.weight_count()
+        self._report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
+        self._report.compiled = COMPILED
+        template = TwistStamped()
+        template.header.frame_id = f"rover_{number}/base_link"
+        self._write_command = PLANAR_TWIST.writer(template)
+        self._commands = self.create_publisher(TwistStamped, f"rover_{number}/cmd_vel", 1)
+        self._reports = self.create_publisher(Report, "world/reports", 1)
+        self.create_subscription(Observation, "world/observation", self._observe, LATEST, raw=True)
+
+    def _observe(self, data: bytes) -> None:
+        seen, view = decode(data, *self._sizes)
+        if not self.agrees_with(seen):
+            return
+        if seen.finished:
+            self.leave_after(LINGER)
+        if view is None:
+            if not seen.finished:
+                self.warn("ignoring a malformed observation")
+            return
+        if seen.run != self._report.run:
+            self.mind, self._report.run = self._new_mind(), seen.run
+        if seen.step > self.mind.step:
+            self.mind.respond(seen.step, view, act=not seen.finished)
+        if seen.step == self.mind.step:
+            self._answer(seen)
+
+    def _answer(self, seen: Observation) -> None:
+        """A repeated observation gets the same answer again, which makes up for a lost message."""
+        scenario = self.scenario
+        if seen.finished or seen.step % scenario.window == 0:
+            self._report.step, self._report.weights = seen.step, sequence(self.mind.controller)
+            self._reports.publish(self._report)
+        if not seen.finished:
+            (ahead, left), scale = (
+                self.mind.move,
+                scenario.metres_per_unit / scenario.seconds_per_step,
+            )
+            stamp = seen.stamp.sec, seen.stamp.nanosec
+            self._commands.publish(self._write_command(stamp, ahead * scale, left * scale))
+
+
+@lru_cache(maxsize=1)
+def decode(data: bytes, rovers: int, pois: int, weights: int) -> tuple[Observation, View | None]:
+    """Rovers that share a process get the same bytes, and decode them once."""
+    seen = deserialize_message(data, Observation)
+    per_rover = [seen.rover_x, seen.rover_y, seen.rover_heading, seen.evaluations or seen.rover_x]
+    per_poi = [seen.poi_x, seen.poi_y, seen.poi_value]
+    lengths = [len(field) for field in (*per_rover, seen.faults, *per_poi)]
+    if seen.step < 0 or lengths != [rovers] * 5 + [pois] * 3:
+        return seen, None
+    if not all(plausible(np.array(fields)).all() for fields in (per_rover, per_poi)):
+        return seen, None
+    team, places = Points.create(rovers), Points.create(pois)
+    team.x[:rovers], team.y[:rovers], team.heading[:rovers] = per_rover[:3]
+    places.x[:pois], places.y[:pois], places.value[:pois] = per_poi
+    senders, batch = np.array(seen.gossip_senders), np.array(seen.gossip_weights)
+    if len(batch) != len(senders) * weights:
+        senders, batch = senders[:0], batch[:0]
+    batch = batch.reshape(len(senders), weights)
+    sound = plausible(batch) & (senders >= 0) & (senders < rovers)
+    faults, evaluations = np.array(seen.faults), np.array(seen.evaluations)
+    return seen, View(team, places, faults, evaluations, senders[sound], batch[sound])

@@ -1,0 +1,81 @@
+"""Atomic writes, and versioned archives of arrays."""
+
+import os
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from rover_coordination.errors import InputError
+from rover_coordination.settings.scenario import FORMAT
+
+LARGEST_ARCHIVE = 2_000_000_000
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def write_arrays(path: Path, **arrays: Any) -> None:
+    with replacing(path) as file:
+        np.savez(file, format=FORMAT, **arrays)
+
+
+def read_arrays(path: Path, *required: str) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            if sum(item.file_size for item in archive.zip.infolist()) > LARGEST_ARCHIVE:
+                raise ValueError("too large")
+            arrays = {name: archive[name] for name in {"format", *required, *archive.files}}
+        newer = int(arrays.pop("format")) > FORMAT
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if newer:
+        raise InputError(f"{path} is from a newer rover_coordination")
+    return arrays
+
+
+class SavePace:
+    """Says when to save again: every few seconds, yet never for more than 2% of the time."""
+
+    SHORTEST = 2.0
+
+    def __init__(self) -> None:
+        self._next = time.monotonic() + self.SHORTEST
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() >= self._next
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        start = time.monotonic()
+        try:
+            yield
+        finally:
+            now = time.monotonic()
+            self._next = now + max(self.SHORTEST, 50 * (now - start))

@@ -1,0 +1,85 @@
+"""The run folder: scenario.yaml, scores.csv, controllers.npz and trace.npz."""
+
+import itertools
+import time
+from pathlib import Path
+
+import numpy as np
+import yaml
+from numpy.typing import NDArray
+
+from rover_coordination.errors import InputError
+from rover_coordination.results.files import read_arrays, replacing, write_arrays, write_text
+from rover_coordination.results.result import Result
+from rover_coordination.settings.scenario import FAULTS, FORMAT, LEARNING, WORLD, Scenario
+
+RESULTS = ("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png")
+
+
+def claim(out: Path | None, overwrite: bool, results: tuple[str, ...] = RESULTS) -> Path:
+    """Make the folder to write to, which holds none of `results` unless they may be replaced."""
+    try:
+        if out is None:
+            return _new_folder()
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {error.filename}: {error.strerror}") from None
+    if not overwrite and any((out / name).exists() for name in results):
+        raise InputError(f"{out} already holds results; choose another out, or add overwrite:=true")
+    return out
+
+
+def _new_folder() -> Path:
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    Path("runs").mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        folder = Path("runs", stamp if number == 1 else f"{stamp}-{number}").absolute()
+        try:
+            folder.mkdir()
+            break
+        except FileExistsError:
+            continue
+    return folder
+
+
+def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
+    settings = {"format": FORMAT, **scenario.as_plain(WORLD, LEARNING, FAULTS)}
+    listing = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, width=100)
+    write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}")
+
+
+def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> None:
+    kernels = "compiled" if compiled else "uncompiled"
+    write_scenario(folder, result.scenario, f"Run {driver}, with {kernels} kernels.")
+    steps = result.steps.tolist()
+    with replacing(folder / "scores.csv") as file:
+        file.write(b"trial,step,G,D_healthy,D_faulty\n")
+        for trial, scores in enumerate(result.scores):
+            rows = (
+                f"{trial},{step},{team:.10g},{healthy:.7g},{faulty:.7g}\n"
+                for step, (team, healthy, faulty) in zip(steps, scores.tolist(), strict=True)
+            )
+            file.write("".join(rows).replace("nan", "").encode())
+    write_arrays(
+        folder / "controllers.npz",
+        learner=result.scenario.learner,
+        compiled=compiled,
+        weights=result.controllers,
+    )
+    write_arrays(folder / "trace.npz", **result.trace._asdict())
+
+
+def read_policy(scenario: Scenario) -> NDArray[np.float32] | None:
+    """The controllers that the `policy` setting names, one per row."""
+    if scenario.policy is None:
+        return None
+    path = scenario.policy / "controllers.npz"
+    saved = read_arrays(path, "learner", "weights")
+    weights = saved["weights"]
+    if str(saved["learner"]) != scenario.learner:
+        raise InputError(f"{path} is for learner {saved['learner']}, not {scenario.learner}")
+    if weights.dtype != np.float32 or weights.ndim != 2 or not np.isfinite(weights).all():
+        raise InputError(f"{path} is damaged: its weights are not a table of finite numbers")
+    if not len(weights):
+        raise InputError(f"{path} holds no controller: that run ended before any rover reported")
+    return np.asarray(weights)

@@ -1,0 +1,84 @@
+"""The outcome of a live or an offline run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rover_coordination.settings.scenario import Scenario
+
+Array = NDArray[np.float64]
+
+
+class Trace(NamedTuple):
+    """The world after every `stride` steps, for pictures."""
+
+    stride: int
+    rovers: NDArray[np.float32]  # (frames, rovers, 3): x, y, heading
+    pois: NDArray[np.float32]  # (frames, pois, 3): x, y, value
+    faults: NDArray[np.int32]  # (frames, rovers)
+
+    def until(self, step: int) -> "Trace":
+        frames = step // self.stride
+        return Trace(self.stride, self.rovers[:frames], self.pois[:frames], self.faults[:frames])
+
+
+def final(per_window: Array) -> Array:
+    """The mean over the last tenth of the windows: steps 2700 to 3000 of the paper's run."""
+    return np.asarray(per_window[..., -max(1, per_window.shape[-1] // 10) :].mean(axis=-1))
+
+
+@dataclass(frozen=True)
+class Result:
+    """Scores are indexed (trial, window). The controllers and the trace are those of trial 0."""
+
+    scenario: Scenario
+    scores: Array  # (trials, windows, 3)
+    controllers: NDArray[np.float32]  # (rovers, weights)
+    trace: Trace
+    folder: Path | None = None
+
+    @property
+    def steps(self) -> NDArray[np.int64]:
+        """The step at which each window ends."""
+        return np.arange(1, self.scores.shape[1] + 1) * self.scenario.window
+
+    @property
+    def G(self) -> Array:  # noqa: N802
+        """The team score, summed over each window."""
+        return self.scores[..., 0]
+
+    @property
+    def D_healthy(self) -> Array:  # noqa: N802
+        """The mean D of the rovers without a fault, or NaN where there are none."""
+        return self.scores[..., 1]
+
+    @property
+    def D_faulty(self) -> Array:  # noqa: N802
+        return self.scores[..., 2]
+
+    @property
+    def final_G(self) -> Array:  # noqa: N802
+        """Per trial: G per window over the last tenth of the run."""
+        return final(self.G)
+
+    def summary(self) -> str:
+        scenario, (trials, windows) = self.scenario, self.G.shape
+        if not self.G.size:
+            return "Stopped before the first window ended."
+        complete = (trials, windows) == (scenario.trials, scenario.windows)
+        size = f"{scenario.steps if complete else self.steps[-1]:,} steps"
+        size = f"{trials:,} trials of {size}" if trials > 1 else size
+        error = (
+            f" +/- {self.final_G.std(ddof=1) / trials**0.5:.2g} (standard error)"
+            if trials > 1
+            else ""
+        )
+        return (
+            f"{'Finished' if complete else 'Stopped after'} {size} with {scenario.rovers:,} rovers "
+            f"(learner {scenario.learner}, evaluation {scenario.evaluation}).\n"
+            f"Final G per window: {self.final_G.mean():.4g}{error}; "
+            f"the most possible is about {scenario.bound:.4g}."
+        )

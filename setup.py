@@ -1,0 +1,77 @@
+"""Builds the ROS messages with CMakeLists.txt where that is possible. Metadata is in pyproject.toml."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from importlib.util import find_spec
+from pathlib import Path
+
+from setuptools import Distribution, find_packages, setup
+from setuptools.command.build_ext import build_ext
+
+NAME = "rover_coordination"
+
+
+def ros_prefix() -> Path | None:
+    """Where pip put the ROS wheels of this build, if they and a compiler are there."""
+    generator = find_spec("rosidl_generator_py")
+    compiler = shutil.which((os.environ.get("CXX") or "c++").split()[0])
+    if not (generator and compiler and Path(sysconfig.get_path("include"), "Python.h").exists()):
+        return None
+    return Path(generator.origin).parents[4]
+
+
+class BuildMessages(build_ext):
+    def run(self) -> None:
+        prefix, work = ros_prefix(), Path(self.build_temp).absolute()
+        shutil.rmtree(work, ignore_errors=True)  # its cache names the previous build's prefix
+        installed = work / "install"
+        environment = os.environ | {
+            "AMENT_PREFIX_PATH": str(prefix),
+            "CMAKE_PREFIX_PATH": str(prefix),
+            "LD_LIBRARY_PATH": os.pathsep.join(map(str, prefix.glob("lib/*/site-packages/*.libs"))),
+        }
+        configure = [
+            "cmake",
+            "-S",
+            ".",
+            "-B",
+            work,
+            "-G",
+            "Ninja",
+            "-Wno-dev",
+            "-DBUILD_TESTING=OFF",
+        ]
+        configure += [
+            f"-DCMAKE_INSTALL_PREFIX={installed}",
+            f"-DPython3_EXECUTABLE={sys.executable}",
+        ]
+        for command in (configure, ["cmake", "--build", work, "--target", "install"]):
+            subprocess.run(command, env=environment, check=True)
+        generated = next(installed.glob(f"lib/*/site-packages/{NAME}"))
+        package = Path(self.build_lib, NAME)
+        shutil.copytree(generated / "msg", package / "msg", dirs_exist_ok=True)
+        for extension in generated.glob("*.so"):
+            shutil.copy(extension, package)
+        # ROS loads type support by name, from the environment's lib/.
+        self.distribution.data_files = [("lib", [str(path) for path in installed.glob("lib/*.so")])]
+
+
+class WithMessages(Distribution):
+    def has_ext_modules(self) -> bool:
+        return ros_prefix() is not None
+
+    def has_data_files(self) -> bool:
+        return self.has_ext_modules()
+
+
+setup(
+    packages=[*find_packages(include=[NAME, f"{NAME}.*"]), f"{NAME}.config"],
+    package_dir={f"{NAME}.config": "config"},
+    package_data={NAME: ["py.typed"], f"{NAME}.config": ["*", "*/*"]},
+    include_package_data=False,
+    cmdclass={"build_ext": BuildMessages},
+    distclass=WithMessages,
+)
