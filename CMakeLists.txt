@@ -16,6 +16,7 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY config DESTINATION ${python_dir}/${PROJECT_NAME})
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(FILES plugin.xml DESTINATION share/${PROJECT_NAME})
 
 # One script per node for `ros2 run`, and the `rovers` command, for the interpreter of this build.
 function(install_script name module destination)

@@ -1,9 +1,11 @@
 """One function per command. Each imports only what it needs, so that it starts quickly."""
 
 from argparse import Namespace
+from importlib import import_module
 
 from rover_coordination.progress import Progress
 from rover_coordination.settings.scenario import Scenario
+from rover_coordination.settings.values import entries, whole
 
 
 def swarm(options: Namespace, settings: dict[str, str]) -> int:
@@ -29,3 +31,36 @@ def run(options: Namespace, settings: dict[str, str]) -> None:
     finally:
         progress.close()
     print(f"{batch.result().summary()}\nResults: {folder}")
+
+
+def sweep(options: Namespace, settings: dict[str, str]) -> None:
+    from rover_coordination.studies.grid import parse_axes
+    from rover_coordination.studies.sweep import sweep
+
+    folder, summary = sweep(parse_axes(options.over), settings, options.cluster)
+    print(f"{summary}\n\nResults: {folder}")
+
+
+def reproduce(options: Namespace, settings: dict[str, str]) -> None:
+    study = import_module(f"rover_coordination.studies.{options.paper}")
+    folder, report = study.reproduce(settings)
+    print(f"{report}\nFigures, data and this report: {folder}")
+
+
+def replay(options: Namespace, settings: dict[str, str]) -> None:
+    entries("option", settings, ["--to", "--frames", "--width", "--overwrite"])
+    frames = whole(1, 3000).parse("--frames", options.frames)
+    width = whole(200, 4000).parse("--width", options.width)
+    from rover_coordination.views.replay import replay
+
+    print(replay(options.folder, options.to, frames, width, options.overwrite))
+
+
+def watch(options: Namespace, settings: dict[str, str]) -> None:
+    namespace = Scenario(**settings).namespace
+    from rover_coordination.live.installation import require_ros
+
+    require_ros()
+    from rover_coordination.nodes.watch import watch
+
+    watch(namespace)

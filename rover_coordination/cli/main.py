@@ -5,6 +5,7 @@ import signal
 import textwrap
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 from rover_coordination.errors import InputError, report
@@ -50,6 +51,20 @@ def create_parser() -> Parser:
 
     command("swarm", "run the live swarm on ROS 2")
     command("run", "run trials offline")
+    sweep = command("sweep", "run a grid of offline runs; the same command and out:= resumes it")
+    sweep.add_argument(
+        "--over", action="append", default=[], metavar="NAME=A,B,C", help="an axis of the grid"
+    )
+    sweep.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to run on")
+    reproduce = command("reproduce", "run a paper's experiments, and draw its figures")
+    reproduce.add_argument("paper", choices=["difference"])
+    replay = command("replay", "turn a run folder into a GIF or an MP4", listing=False)
+    replay.add_argument("folder", type=Path)
+    replay.add_argument("--to", type=Path, metavar="FILE", help="default: replay.gif in the folder")
+    replay.add_argument("--frames", default="500", help="at most so many, at 20 a second (500)")
+    replay.add_argument("--width", default="800", help="in pixels (800)")
+    replay.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
+    command("watch", "show a live swarm in a window; takes namespace:=NAME", listing=False)
     return parser
 
 

@@ -8,7 +8,7 @@ from rover_coordination.core.sensing import SENSORS, Optics, sense
 from rover_coordination.core.streams import Key, Purpose, stream, trial_key, uniform
 from rover_coordination.faults import ACTUATOR, CONTROLLER, DROPPED, REVERSED
 from rover_coordination.settings.scenario import Scenario
-from rover_coordination.simd import Floats, Ints, blocks, floats, kernel, numbers, where
+from rover_coordination.simd import Floats, Ints, blocks, floats, kernel, minimum, numbers, where
 
 
 class Crew(NamedTuple):
@@ -60,5 +60,6 @@ def command(pilot: Pilot, faults: Ints, step: int) -> None:
         stuck = (flags & (ACTUATOR | DROPPED)) != 0
         source = stream(crew.key, Purpose.CONTROLLER_NOISE, crew.numbers[rover], step)
         for axis in range(2):
-            output = clip(pilot.outputs[axis][rover] + noise * uniform(source, axis), 0.0, 1.0)
+            output = clip(pilot.outputs[axis][rover], 0.0, 1.0)
+            output = minimum(output + noise * uniform(source, axis), 1.0)
             pilot.moves[axis][rover] = where(stuck, 0.0, gain * (output - 0.5))

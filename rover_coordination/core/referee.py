@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rover_coordination.core.points import refile
-from rover_coordination.core.scoring import score
+from rover_coordination.core.scoring import observer_of, score
 from rover_coordination.core.world import World, replace_pois
 from rover_coordination.results.result import Trace
 from rover_coordination.settings.scenario import Scenario
@@ -29,7 +29,7 @@ class Record(NamedTuple):
         trace = Trace(
             stride,
             np.zeros((frames, scenario.rovers, 3), np.float32),
-            np.zeros((frames, scenario.pois, 3), np.float32),
+            np.zeros((frames, scenario.pois, 4), np.float32),
             np.zeros((frames, scenario.rovers), np.int32),
         )
         windows = np.zeros((math.ceil(scenario.steps / scenario.window), 3))
@@ -75,5 +75,6 @@ def photograph(world: World, trace: Trace, frame: int) -> None:
         for field, values in enumerate((rovers.x, rovers.y, rovers.heading)):
             trace.rovers[frame, rover, field] = values[rover]
     for poi in range(pois.size):
+        trace.pois[frame, poi, 3] = observer_of(world.scores, poi)
         for field, values in enumerate((pois.x, pois.y, pois.value)):
             trace.pois[frame, poi, field] = values[poi]

@@ -59,6 +59,12 @@ def observe(
 
 
 @kernel
+def observer_of(scores: Scores, poi: int) -> int:
+    """The rover that scores a POI, or -1 if none is in range."""
+    return int(scores.observer[poi]) if scores.observed[poi] > 0 else -1
+
+
+@kernel
 def score(scores: Scores, rovers: Points, pois: Points, optics: Optics) -> None:
     cells = pois.grid.cells()
     for cell in range(cells):

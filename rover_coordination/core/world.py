@@ -40,7 +40,7 @@ class World(NamedTuple):
 
 
 def create_world(scenario: Scenario, trial: int) -> World:
-    width = height = scenario.world_size
+    width, height = scenario.size
     reach = max(scenario.sensor_range, scenario.communication_range, scenario.gossip_range)
     grid = Grid.covering(width, height, reach, scenario.rovers)
     world = World(

@@ -5,8 +5,9 @@ import sys
 from typing import NamedTuple
 
 from rover_coordination.errors import InputError
+from rover_coordination.live import rviz
 from rover_coordination.live.installation import require_ros
-from rover_coordination.live.isolation import reserve
+from rover_coordination.live.isolation import confine, reserve
 from rover_coordination.results.folder import claim, read_policy
 from rover_coordination.settings.scenario import Scenario
 
@@ -18,7 +19,7 @@ _reservations = []
 class Process(NamedTuple):
     name: str
     command: list[str]
-    environment: dict[str, str]  # added to the launcher's own
+    environment: dict[str, str]
     essential: bool = False  # the run ends when this process does
 
 
@@ -34,14 +35,18 @@ def plan(settings: dict[str, str]) -> list[Process]:
     check_live(scenario)
     read_policy(scenario)
     require_ros()
+    with_rviz = rviz.wanted(scenario)
     _reservations.append(reserve(scenario.namespace, "swarm"))
     reserve(scenario.namespace, "world").close()
-    settings = settings | {"out": str(claim(scenario.out, scenario.overwrite))}
+    folder = claim(scenario.out, scenario.overwrite)
+    settings = settings | {"out": str(folder)}
+    environment = os.environ | {LAUNCHER: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1"}
+    if not scenario.network:
+        confine(environment)
 
     def process(name: str, nodes: list[str], essential: bool = False) -> Process:
         command = [sys.executable, "-m", "rover_coordination.nodes", ",".join(nodes)]
         command += [f"{setting}:={value}" for setting, value in settings.items()]
-        environment = {LAUNCHER: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1"}
         return Process(name, command, environment, essential)
 
     count = min(scenario.processes, scenario.rovers)
@@ -49,4 +54,5 @@ def plan(settings: dict[str, str]) -> list[Process]:
     return [
         process("world", ["world", "simulator"], essential=True),
         *(process(f"rovers_{share}", rovers[share::count]) for share in range(count)),
+        *([Process("rviz", rviz.command(scenario, folder), environment)] if with_rviz else []),
     ]

@@ -1,6 +1,5 @@
 """Runs a plan's processes where `ros2 launch` is not at hand, and leaves none behind."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -20,7 +19,7 @@ def supervise(plan: list[Process]) -> int:
     running: dict[subprocess.Popen[bytes], Process] = {}
     try:
         for process in plan:
-            running[_start(process)] = process
+            running[subprocess.Popen(process.command, env=process.environment)] = process
         while not signals:
             time.sleep(0.05)
             for child in [child for child in running if child.poll() is not None]:
@@ -34,10 +33,6 @@ def supervise(plan: list[Process]) -> int:
         return 0
     finally:
         _stop(list(running))
-
-
-def _start(process: Process) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(process.command, env=os.environ | process.environment)
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

@@ -48,7 +48,7 @@ def _execute(process: Process) -> ExecuteProcess:
     return ExecuteProcess(
         cmd=process.command,
         name=process.name,
-        additional_env=process.environment,
+        env=process.environment,
         output="screen",
         on_exit=on_exit,
     )

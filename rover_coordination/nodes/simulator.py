@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,11 @@ class SimulatorNode(SwarmNode):
             self._odometry_publishers.append(self.create_publisher(Odometry, f"{name}/odom", 1))
             obey = partial(self._command, number)
             self.create_subscription(TwistStamped, f"{name}/cmd_vel", obey, LATEST, raw=True)
+        if find_spec("tf2_msgs"):
+            from rover_coordination.nodes.transforms import Transforms
+
+            transforms = Transforms(self, scenario.rovers)
+            self.every(0.05, lambda: transforms.publish(self._now(), self._poses()))
         self.create_subscription(Observation, "world/observation", self._observe, LATEST)
 
     def _observe(self, seen: Observation) -> None:
@@ -111,6 +117,7 @@ class SimulatorNode(SwarmNode):
         for publisher, message in zip(self._odometry_publishers, self._odometry, strict=False):
             publisher.publish(message)
         self._ticks.publish(self._tick)
-        self._clock_publisher.publish(
-            Clock(clock=time_of(self._step, self.scenario.seconds_per_step))
-        )
+        self._clock_publisher.publish(Clock(clock=self._now()))
+
+    def _now(self) -> Any:
+        return time_of(self._step, self.scenario.seconds_per_step)

@@ -11,10 +11,12 @@ from rover_coordination.faults import DROPPED, Event
 from rover_coordination.live.mission import Mission
 from rover_coordination.msg import Evaluation, Fault, Observation, Report
 from rover_coordination.nodes.base import SwarmNode, sequence, time_of
+from rover_coordination.nodes.monitor import Monitor
+from rover_coordination.pace import Pace
 from rover_coordination.progress import Progress
-from rover_coordination.results.files import SavePace
 from rover_coordination.results.folder import claim
 from rover_coordination.settings.scenario import GROUPS, Scenario, describe
+from rover_coordination.views.frame import describe_faults
 
 
 class WorldNode(SwarmNode):
@@ -30,7 +32,7 @@ class WorldNode(SwarmNode):
         self.running, self.estopped = scenario.autostart, False
         self.observation: Observation | None = None  # of the step under way, if there is one
         self._requests: list[Event] = []
-        self._pace, self._progress = SavePace(), Progress(scenario.steps, "steps")
+        self._pace, self._progress = Pace.for_saving(), Progress(scenario.steps, "steps")
         self._observations = self.create_publisher(Observation, "world/observation", 1)
         self._evaluations = self.create_publisher(Evaluation, "world/evaluation", 10)
         self.create_subscription(
@@ -41,7 +43,20 @@ class WorldNode(SwarmNode):
         self.create_service(Trigger, "start", self._start)
         self.create_service(Trigger, "pause", self._pause)
         self.create_service(Trigger, "release_estop", self.release_estop)
+        self._monitor = Monitor(self)
         self._apply_faults()
+
+    @property
+    def status(self) -> str:
+        if self.mission.finished or self.estopped:
+            return "finished" if self.mission.finished else "e-stopped"
+        return "paused" if not self.running else "running" if self.mission.step else "starting"
+
+    def conditions(self) -> list[str]:
+        """Each rover's state in words."""
+        return list(
+            map(describe_faults, self.mission.world.faults[: self.scenario.rovers].tolist())
+        )
 
     def announce(self) -> None:
         """Begin a step, or say that the run is over."""
@@ -78,6 +93,7 @@ class WorldNode(SwarmNode):
         present = mission.world.faults[: scenario.rovers] & DROPPED == 0
         self._senders = np.flatnonzero(present & (mission.reported_at == mission.step))
         mission.complete_step()
+        self._monitor.note_step()
         self.observation = None
         if mission.step % scenario.window == 0:
             message = Evaluation(step=mission.step, g=float(mission.team_scores[-1]))
@@ -124,7 +140,12 @@ class WorldNode(SwarmNode):
             )
             self.observation.step = -1
             self.repeat()
-        print(f"{self.mission.save().summary()}\nResults: {self.mission.folder}", flush=True)
+        self._monitor.publish(regardless=True)
+        result = self.mission.save()
+        from rover_coordination.views.summary import write_summary  # Matplotlib is slow to import
+
+        write_summary(self.mission.folder, result)
+        print(f"{result.summary()}\nResults: {self.mission.folder}", flush=True)
 
     def _apply_faults(self) -> None:
         applied = self.mission.planned_faults()
@@ -139,7 +160,7 @@ class WorldNode(SwarmNode):
 
     def _save(self) -> None:
         try:
-            with self._pace.saving():
+            with self._pace.working():
                 self.mission.save()
         except OSError as error:
             self.warn(f"cannot save results, and will try again: {error}")

@@ -1,5 +1,6 @@
 """One trial, from its first step to its last."""
 
+import copy
 from typing import Any
 
 from rover_coordination.core.evaluation import Evaluation
@@ -11,7 +12,7 @@ from rover_coordination.core.schedule import Schedule
 from rover_coordination.core.world import World, create_world
 from rover_coordination.learners import create_learner
 from rover_coordination.settings.scenario import Scenario
-from rover_coordination.simd import COMPILED, Floats, entry, floats
+from rover_coordination.simd import COMPILED, Doubles, Floats, entry, floats
 
 # Pairs of points per call of `advance`: about 0.1 s, after which Ctrl-C and progress get a turn.
 WORK_PER_CALL = 50_000_000 if COMPILED else 20_000
@@ -67,10 +68,22 @@ class Trial:
     def finished(self) -> bool:
         return self.step == self.scenario.steps
 
-    def advance(self, most: int | None = None) -> int:
+    @property
+    def scores(self) -> Doubles:
+        """(windows, 3), for the windows that have ended."""
+        return self.record.windows[: self.step // self.scenario.window]
+
+    def branch(self, variant: Scenario) -> "Trial":
+        """A copy that goes on under other `faults`. It must be taken before they strike."""
+        twin = copy.deepcopy(self, {id(self.scenario): variant})
+        twin._schedule = Schedule(variant, self.world.key)
+        return twin
+
+    def advance(self, until: int | None = None) -> int:
         """Run up to the next fault, for a short while at most. Returns the number of steps run."""
         self._schedule.apply_due(self.step, self.world.faults)
-        start, stop = self.step, min(self._schedule.next_step, self.step + (most or self._stride))
+        start, stop = self.step, min(self._schedule.next_step, self.step + self._stride)
+        stop = min(stop, until or stop)
         parts = self.world, self.pilot, self.learner, self.gossip, self.drive, self.evaluation
         advance(*parts, self.record, start, stop)
         self.step = stop

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rover_coordination.core import scoring, sensing
-from rover_coordination.core.points import Points
+from rover_coordination.core.points import Points, refile
 from rover_coordination.core.scoring import Scores
 from rover_coordination.core.sensing import SENSORS, Optics
+from rover_coordination.core.world import World
 from rover_coordination.errors import InputError
 from rover_coordination.settings.scenario import SETTINGS
 from rover_coordination.simd import Doubles, Floats, entry, floats
@@ -25,6 +26,14 @@ def sense_all(sensors: Floats, rovers: Points, pois: Points, optics: Optics) -> 
 @entry
 def score_all(scores: Scores, rovers: Points, pois: Points, optics: Optics) -> None:
     scoring.score(scores, rovers, pois, optics)
+
+
+@entry
+def evaluate_world(world: World, evaluation: Any, step: int) -> None:
+    for points in (world.rovers, world.pois):
+        refile(points)
+    scoring.score(world.scores, world.rovers, world.pois, world.optics)
+    evaluation.assign(world, step)
 
 
 def sense(

@@ -4,14 +4,15 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rover_coordination.offline.engine import Trial
+from rover_coordination.pace import Pace
 from rover_coordination.progress import Progress
-from rover_coordination.results.files import SavePace
 from rover_coordination.results.folder import claim, read_policy, write_result
 from rover_coordination.results.result import Result
 from rover_coordination.settings.scenario import Scenario
@@ -24,13 +25,17 @@ def cores() -> int:
 
 
 class Batch:
-    """A scenario's trials, which can be looked at while they run."""
+    """A scenario's trials, which can be looked at while they run.
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self._policy = scenario, read_policy(scenario)
-        self._first = Trial(scenario, 0, self._policy, traced=True)
-        self._controllers = self._first.controllers()
-        self._scores = np.zeros((scenario.trials, scenario.windows, 3))
+    Variants differ from the scenario in `faults` alone, so each trial's steps before `fault_step`
+    are run once for all of them.
+    """
+
+    def __init__(self, scenario: Scenario, *variants: Scenario) -> None:
+        self._scenarios, self._policy = (scenario, *variants), read_policy(scenario)
+        self._firsts = [Trial(scenario, 0, self._policy, traced=True)]
+        self._controllers = {0: self._firsts[0].controllers()}
+        self._scores = np.zeros((len(self._scenarios), scenario.trials, scenario.windows, 3))
         self._finished = np.zeros(scenario.trials, bool)
         self._waiting = iter(range(scenario.trials))
         self._steps_by_thread = [0] * min(scenario.threads or cores(), scenario.trials)
@@ -49,49 +54,58 @@ class Batch:
                 self._stopping.set()
 
     def _work(self, thread: int) -> None:
+        scenario, *variants = self._scenarios
         for number in self._waiting:
-            trial = Trial(self.scenario, number, self._policy) if number else self._first
-            while not trial.finished:
-                if self._stopping.is_set():
+            trials = [Trial(scenario, number, self._policy)] if number else self._firsts
+            if variants:
+                self._advance(thread, trials[0], scenario.fault_step)
+                trials += [trials[0].branch(variant) for variant in variants]
+            for variant, trial in enumerate(trials):
+                self._advance(thread, trial, scenario.steps)
+                if not trial.finished:
                     return
-                self._steps_by_thread[thread] += trial.advance()
-                if number == 0:
-                    self._controllers = trial.controllers()
-            self._scores[number] = trial.record.windows[: self.scenario.windows]
+                self._scores[variant, number] = trial.scores
             self._finished[number] = True
+
+    def _advance(self, thread: int, trial: Trial, until: int) -> None:
+        while trial.step < until and not self._stopping.is_set():
+            self._steps_by_thread[thread] += trial.advance(until)
+            if trial in self._firsts:
+                self._controllers[self._firsts.index(trial)] = trial.controllers()
 
     @property
     def steps_done(self) -> int:
         return sum(self._steps_by_thread)
 
-    def result(self, folder: Path | None = None) -> Result:
+    def result(self, variant: int = 0) -> Result:
         """The leading trials that have finished, or else as much as there is of the first."""
-        first, step = self._first, self._first.step
         count = len(self._finished) if self._finished.all() else int(self._finished.argmin())
-        partial = first.record.windows[None, : step // self.scenario.window]
-        scores = self._scores[:count] if count else partial
-        return Result(
-            self.scenario, scores, self._controllers, first.record.trace.until(step), folder
-        )
+        first = self._firsts[variant]
+        scores = self._scores[variant, :count] if count else first.scores[None]
+        trace = first.record.trace.until(first.step)
+        return Result(first.scenario, scores, self._controllers[variant], trace)
 
 
 def run_into(folder: Path, batch: Batch, progress: Progress | None = None) -> Result:
     """Run a batch, saving as it goes and whatever ends it."""
-    pace = SavePace()
+    from rover_coordination.views.summary import write_summary  # Matplotlib is slow to import
+
+    pace = Pace.for_saving()
 
     def meanwhile() -> None:
         result = batch.result()
         if progress:
             progress.show(batch.steps_done, f"G {result.G[-1, -1]:.4g}" if result.G.size else "")
         if pace.due:
-            with pace.saving():
+            with pace.working():
                 write_result(folder, result, "offline", COMPILED)
 
     try:
         batch.run(meanwhile)
     finally:
         write_result(folder, batch.result(), "offline", COMPILED)
-    return batch.result(folder)
+        write_summary(folder, batch.result())
+    return replace(batch.result(), folder=folder)
 
 
 def run(scenario: Scenario | str | Path | None = None, **settings: Any) -> Result:

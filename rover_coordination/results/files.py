@@ -1,10 +1,13 @@
 """Atomic writes, and versioned archives of arrays."""
 
+import csv
+import io
+import math
 import os
-import time
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -38,6 +41,21 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
+def write_table(path: Path, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([columns, *(map(_cell, row) for row in rows)])
+    write_text(path, text.getvalue())
+
+
+def _cell(value: Any) -> Any:
+    """NaN is left empty, and text that a spreadsheet would run as a formula is marked as text."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.10g}"
+    if isinstance(value, str) and re.match(r"[=@\t\r]|[+-](?![\d.]+$)", value):
+        return f"'{value}"
+    return value
+
+
 def write_arrays(path: Path, **arrays: Any) -> None:
     with replacing(path) as file:
         np.savez(file, format=FORMAT, **arrays)
@@ -57,25 +75,3 @@ def read_arrays(path: Path, *required: str) -> dict[str, Any]:
     if newer:
         raise InputError(f"{path} is from a newer rover_coordination")
     return arrays
-
-
-class SavePace:
-    """Says when to save again: every few seconds, yet never for more than 2% of the time."""
-
-    SHORTEST = 2.0
-
-    def __init__(self) -> None:
-        self._next = time.monotonic() + self.SHORTEST
-
-    @property
-    def due(self) -> bool:
-        return time.monotonic() >= self._next
-
-    @contextmanager
-    def saving(self) -> Iterator[None]:
-        start = time.monotonic()
-        try:
-            yield
-        finally:
-            now = time.monotonic()
-            self._next = now + max(self.SHORTEST, 50 * (now - start))

@@ -1,5 +1,6 @@
 """The run folder: scenario.yaml, scores.csv, controllers.npz and trace.npz."""
 
+import csv
 import itertools
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from rover_coordination.errors import InputError
 from rover_coordination.results.files import read_arrays, replacing, write_arrays, write_text
-from rover_coordination.results.result import Result
+from rover_coordination.results.result import Array, Result, Trace
 from rover_coordination.settings.scenario import FAULTS, FORMAT, LEARNING, WORLD, Scenario
 
 RESULTS = ("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png")
@@ -67,6 +68,41 @@ def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> N
         weights=result.controllers,
     )
     write_arrays(folder / "trace.npz", **result.trace._asdict())
+
+
+def read_result(folder: Path) -> Result:
+    """Open a run folder."""
+    if not (folder / "scenario.yaml").is_file():
+        raise InputError(f"{folder} is not a run folder: it has no scenario.yaml")
+    scenario = Scenario(scenario=folder.absolute())
+    saved = read_arrays(folder / "trace.npz", *Trace._fields)
+    frames = saved["rovers"].shape[:1]
+    shapes = [saved[name].shape for name in Trace._fields]
+    rovers, pois = (*frames, scenario.rovers), (*frames, scenario.pois)
+    if shapes != [(), (*rovers, 3), (*pois, 4), rovers] or saved["stride"] < 1:
+        raise InputError(f"{folder / 'trace.npz'} does not match its scenario.yaml")
+    trace = Trace(int(saved["stride"]), saved["rovers"], saved["pois"], saved["faults"])
+    controllers = read_arrays(folder / "controllers.npz", "weights")["weights"]
+    return Result(
+        scenario, _read_scores(folder / "scores.csv", scenario), controllers, trace, folder
+    )
+
+
+def _read_scores(path: Path, scenario: Scenario) -> Array:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            lines = (line for line in itertools.islice(file, 1, None) if line.strip(", \n"))
+            table = np.array([[float(cell or "nan") for cell in row] for row in csv.reader(lines)])
+        table = table.reshape(len(table), 5)
+        windows = max(1, np.count_nonzero(table[:, 0] == 0))
+        rows = np.divmod(np.arange(len(table)), windows)
+        if (table[:, 0] != rows[0]).any() or (table[:, 1] != (rows[1] + 1) * scenario.window).any():
+            raise ValueError
+        return table[:, 2:].reshape(-1, windows, 3) if len(table) else np.zeros((1, 0, 3))
+    except (ValueError, csv.Error):
+        raise InputError(
+            f"{path} is damaged: expected five numbers per window of each trial"
+        ) from None
 
 
 def read_policy(scenario: Scenario) -> NDArray[np.float32] | None:

@@ -17,7 +17,7 @@ class Trace(NamedTuple):
 
     stride: int
     rovers: NDArray[np.float32]  # (frames, rovers, 3): x, y, heading
-    pois: NDArray[np.float32]  # (frames, pois, 3): x, y, value
+    pois: NDArray[np.float32]  # (frames, pois, 4): x, y, value, observer or -1
     faults: NDArray[np.int32]  # (frames, rovers)
 
     def until(self, step: int) -> "Trace":

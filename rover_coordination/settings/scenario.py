@@ -96,6 +96,8 @@ class Scenario:
 
     speed: float = setting(LIVE, "30", number(1e-3, 1e6, max=math.inf), "Multiple of real time.")
     autostart: bool = setting(LIVE, "true", SWITCH, "false waits for the start service.")
+    rviz: bool | None = setting(LIVE, "auto", or_auto(SWITCH),
+        "Open RViz; auto does where RViz and a display exist.")
     processes: int = setting(LIVE, "1", whole(1, 100), "How many processes the rover nodes share.")
     namespace: str = setting(LIVE, "", NAMESPACE, "Moves every node and topic of the swarm.")
     network: bool = setting(LIVE, "false", SWITCH,
@@ -126,6 +128,16 @@ class Scenario:
     def windows(self) -> int:
         """Whole windows in a trial. Steps after the last one are run but not scored."""
         return self.steps // self.window
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The arena's width and height in world units."""
+        return self.world_size, self.world_size
+
+    @property
+    def origin(self) -> tuple[float, float]:
+        """Where the arena's lower left corner is in the map frame, in metres."""
+        return 0.0, 0.0
 
     @property
     def bound(self) -> float:

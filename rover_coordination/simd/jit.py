@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from importlib.util import find_spec
 from typing import Any, TypeVar, cast
 
@@ -20,14 +20,19 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = {"forceinline": True, **_OPTIONS}
 
 
-def _cache_folder() -> str:
-    """A folder per version of the source: Numba itself misses a change in a callee's file."""
+@cache
+def source_digest() -> str:
+    """Of every file that holds a kernel, or what kernels are made of."""
     digest = hashlib.sha256()
-    for path in sorted(PACKAGE.glob("*/*.py")):
-        source = path.read_bytes()
-        if b"rover_coordination.simd" in source:
-            digest.update(source)
-    return os.path.join(os.environ.get("NUMBA_CACHE_DIR") or CACHE, digest.hexdigest()[:16])
+    for path in sorted(PACKAGE.rglob("*.py")):
+        source = path.read_text(encoding="utf-8")
+        if (
+            "@kernel" in source
+            or "@entry" in source
+            or {"simd", "faults.py"} & set(path.parts[-2:])
+        ):
+            digest.update(source.encode())
+    return digest.hexdigest()[:16]
 
 
 if COMPILED:
@@ -37,7 +42,8 @@ if COMPILED:
     from numba.types import BaseNamedTuple
 
     WIDTH = 16 if get_host_cpu_features().get("avx512f") else 8
-    _CACHE_FOLDER = _cache_folder()
+    # A folder per version of the source: Numba itself misses a change in a callee's file.
+    _CACHE_FOLDER = os.path.join(os.environ.get("NUMBA_CACHE_DIR") or CACHE, source_digest())
     _methods: set[str] = set()
 
 

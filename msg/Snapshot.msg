@@ -1,0 +1,20 @@
+# All that a viewer shows, complete in each message. Published only while someone subscribes.
+# Lengths are in world units, and tables are flattened row by row.
+
+int32 step
+int32 steps
+string status          # starting, running, paused, e-stopped or finished
+float64[2] size
+float64 bound          # the G per window that is about the most possible
+
+float32[] rovers       # per rover: x, y, heading
+int32[] faults         # per rover: flags, as in Observation
+string[] conditions    # per rover: its faults, or what holds a real robot back, in words
+float32[] differences  # per rover: D of the last whole window
+float32[] sensors      # per rover: POI sensors front, left, back, right, then rover sensors
+float32[] trails       # per recent step, oldest first, and per rover: x, y
+
+float32[] pois         # per POI: x, y, value as a share of the greatest, observer or -1
+float32[] curve        # per point: step, G
+int32[] mark_steps     # when faults came and went,
+string[] mark_kinds    # and which; "healthy" stands for a cleared one

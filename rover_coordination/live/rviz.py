@@ -1,0 +1,41 @@
+"""The shipped RViz configuration, aimed at one swarm."""
+
+import os
+import shutil
+from pathlib import Path
+
+import yaml
+
+from rover_coordination.errors import InputError
+from rover_coordination.paths import CONFIG
+from rover_coordination.results.files import write_text
+from rover_coordination.settings.scenario import Scenario
+
+VIEW_PIXELS = 640
+
+
+def wanted(scenario: Scenario) -> bool:
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    possible = bool(shutil.which("rviz2") and display)
+    if scenario.rviz and not possible:
+        raise InputError(
+            "rviz:=true needs the rviz2 program and a display; `rovers watch` needs no RViz"
+        )
+    return possible and scenario.rviz is not False
+
+
+def command(scenario: Scenario, folder: Path) -> list[str]:
+    config = yaml.safe_load((CONFIG / "swarm.rviz").read_bytes())
+    manager = config["Visualization Manager"]
+    manager["Displays"][0]["Topic"]["Value"] = f"/{scenario.namespace}/markers".replace("//", "/")
+    (x, y), (width, height) = (
+        scenario.origin,
+        (side * scenario.metres_per_unit for side in scenario.size),
+    )
+    manager["Views"]["Current"] |= {
+        "X": x + width / 2,
+        "Y": y + height / 2,
+        "Scale": VIEW_PIXELS / max(width, height),
+    }
+    write_text(folder / "swarm.rviz", yaml.safe_dump(config))
+    return ["rviz2", "-d", str(folder / "swarm.rviz"), "--ros-args", "-p", "use_sim_time:=true"]

@@ -1,0 +1,40 @@
+"""What the studies' figures share."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rover_coordination.results.files import replacing
+from rover_coordination.results.result import Array
+from rover_coordination.studies.statistics import half_width
+
+# Okabe and Ito's colours, which stay distinct under colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+
+
+def chart(title: str, x_label: str, y_label: str) -> tuple[Figure, Any]:
+    figure = Figure((7.5, 4.4), 110, layout="constrained")
+    axes = figure.subplots()
+    axes.set(title=title, xlabel=x_label, ylabel=y_label)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    return figure, axes
+
+
+def band(axes: Any, x: Any, samples: Array, **style: Any) -> None:
+    """The mean over the first axis, in its 95% interval."""
+    mean, half = samples.mean(axis=0), np.nan_to_num(half_width(samples))
+    (line,) = axes.plot(x, mean, **style)
+    axes.fill_between(x, mean - half, mean + half, color=line.get_color(), alpha=0.18, linewidth=0)
+
+
+def mark(axes: Any, x: float, label: str) -> None:
+    axes.axvline(x, color="0.3", linestyle=":")
+    axes.annotate(label, (x, 1), (4, -12), ("data", "axes fraction"), "offset points", color="0.3")
+
+
+def save(figure: Figure, path: Path) -> None:
+    with replacing(path) as file:
+        figure.savefig(file, format="png")

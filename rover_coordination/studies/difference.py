@@ -1,0 +1,154 @@
+"""`rovers reproduce difference`: the experiments of Agogino & Tumer 2006, section 5."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rover_coordination.errors import InputError
+from rover_coordination.offline.runner import Batch
+from rover_coordination.progress import Progress
+from rover_coordination.results.files import write_table, write_text
+from rover_coordination.results.folder import claim
+from rover_coordination.results.result import Array, Result, final
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.studies import difference_figures
+from rover_coordination.studies.claims import Claim, above, claims_table, table, within
+from rover_coordination.studies.properties import factoredness, sensitivity
+from rover_coordination.studies.statistics import estimate, half_width, ratio
+
+FAULTS = ("none", "actuator", "communication", "controller")
+EVALUATIONS = ("random", "G", "D")
+Results = dict[tuple[str, str], Result]
+
+
+def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
+    """Returns the folder and the report."""
+    for varied in {"faults", "evaluation"} & set(settings):
+        raise InputError(f"this study varies {varied} itself")
+    base = Scenario(**{"learner": "paper", "trials": 400} | settings)
+    if base.trials < 2 or not 10 <= base.fault_step // base.window <= base.windows - 10:
+        raise InputError(
+            "this study needs 2 trials or more, and 10 windows on each side of the fault"
+        )
+    folder = claim(base.out, base.overwrite, ("report.md", "curves.csv", "final.csv"))
+    results = _run_all(base)
+    margins = {key: result.G - results[key[0], "random"].G for key, result in results.items()}
+    _write_data(folder, results, margins)
+    difference_figures.draw(folder, results["none", "D"], margins)
+    report = _report(base, results, margins)
+    write_text(folder / "report.md", report)
+    return folder, report
+
+
+def _run_all(base: Scenario) -> Results:
+    """Trial n has the same POIs, first weights, mutations and victims in all twelve runs."""
+    results: Results = {}
+    progress = Progress(len(FAULTS) * len(EVALUATIONS), "runs")
+    for evaluation in EVALUATIONS:
+        variants = [base.replace(faults=fault, evaluation=evaluation) for fault in FAULTS]
+        batch = Batch(*variants)
+        batch.run(lambda: progress.show(len(results)))
+        results |= {(fault, evaluation): batch.result(n) for n, fault in enumerate(FAULTS)}
+    progress.close()
+    return results
+
+
+def _write_data(folder: Path, results: Results, margins: dict[tuple[str, str], Array]) -> None:
+    curves = [
+        (*key, *row)
+        for key, result in results.items()
+        for row in zip(
+            result.steps,
+            *(
+                f(each)
+                for each in (result.G, margins[key])
+                for f in (lambda x: x.mean(0), half_width)
+            ),
+            strict=True,
+        )
+    ]
+    columns = ("faults", "evaluation", "step", "G", "G_ci95", "margin", "margin_ci95")
+    write_table(folder / "curves.csv", columns, curves)
+    finals = [(*key, *row) for key, result in results.items() for row in enumerate(result.final_G)]
+    write_table(folder / "final.csv", ("faults", "evaluation", "trial", "final_G"), finals)
+
+
+def _claims(base: Scenario, margins: dict[tuple[str, str], Array]) -> list[Claim]:
+    fault, span = base.fault_step // base.window, base.windows // 10
+    last = {key: final(margin) for key, margin in margins.items()}
+    d, g = margins["none", "D"], margins["none", "G"]
+    cut = margins["communication", "D"]
+
+    def before(margin: Array) -> Array:
+        return np.asarray(margin[:, max(0, fault - span) : fault].mean(axis=1))
+
+    claims = [
+        above(f"D beats {rival} (fault: {kind})", f"final G, D minus {rival}", estimate(gap))
+        for kind in FAULTS
+        for rival, gap in (("G", last[kind, "D"] - last[kind, "G"]), ("random", last[kind, "D"]))
+    ]
+    dip = (d - cut)[:, fault : fault + span].mean(axis=1)
+    late = last["none", "D"] - d[:, span : 2 * span].mean(axis=1)
+    kept = ratio(last["actuator", "D"], last["none", "D"])
+    claims += [
+        above("D does five times as well as G", "whole-run margins, D over G", ratio(d.mean(1), g.mean(1)), 5),
+        above("... also at the end", "final margins, D over G", ratio(last["none", "D"], last["none", "G"]), 5),
+        within("G is no better than random for the first third", "G's margin then", estimate(g[:, : base.windows // 3].mean(1)), 0.1 * d.mean()),
+        above("G is better than random after that", "G's margin then", estimate(g[:, base.windows // 3 :].mean(1))),
+        above("D goes on improving", "D's final margin minus that in the second tenth", estimate(late)),
+        above("The actuator fault costs D only a little", "share of the final margin kept", kept, 0.8),
+        above("The communication fault lowers D at first", "margin lost in the next tenth", estimate(dip), 0.1),
+        above("... and D ends higher than before it", "final margin minus that before", estimate(final(cut) - before(cut))),
+        above("D does not fully recover from the controller fault", "margin before minus final", estimate(before(margins["controller", "D"]) - last["controller", "D"])),
+    ]  # fmt: skip
+    for kind in ("actuator", "communication"):
+        gap = estimate(last[kind, "D"] - last["controller", "D"])
+        claims.append(above(f"For D, the controller fault is worse than the {kind} fault", "difference of final margins", gap))  # fmt: skip
+    return claims
+
+
+def _properties(base: Scenario) -> str:
+    names = ("rovers", "pois", "world_size", "min_distance", "sensor_range", "seed")
+    world = {name: getattr(base, name) for name in (*names, "communication_range")}
+    rows = []
+    for name, fault in [*((name, "none") for name in EVALUATIONS), ("D", "communication")]:
+        aligned, ties, literal = factoredness(name, faults=fault, **world)
+        signal = sensitivity(name, faults=fault, **world)
+        label = name if fault == "none" else f"{name}, {fault} fault"
+        rows.append((label, aligned, f"{ties:.0%}", literal, *(f"{x:.2f}" for x in signal[:2])))
+    columns = (
+        "Evaluation",
+        "Factoredness",
+        "Ties in G",
+        "Eq. 1 as written",
+        "Sensitivity",
+        "Median ratio",
+    )
+    return table(columns, rows)
+
+
+def _report(base: Scenario, results: Results, margins: dict[tuple[str, str], Array]) -> str:
+    rows = [(kind, *(estimate(results[kind, e].final_G) for e in EVALUATIONS)) for kind in FAULTS]
+    return f"""# Agogino & Tumer 2006, reproduced
+
+{base.trials} paired trials of {base.steps} steps from seed {base.seed}, with {base.rovers} rovers \
+and learner `{base.learner}`.
+Final G is G per window over the last tenth of a trial. A margin is G minus that of the same trial
+under random evaluation. A claim is inconclusive if its interval lies on both sides of the test.
+Where the paper gives no number, the level in the test is our reading.
+
+## Final G
+
+{table(("Fault", *EVALUATIONS), rows)}
+
+## Claims
+
+{claims_table(_claims(base, margins))}
+
+## Factoredness and sensitivity
+
+Over random states. Factoredness counts the pairs of states whose G differs. Sensitivity is the mean
+change in a rover's evaluation when it moves, over the mean change when all the others do.
+
+{_properties(base)}
+"""

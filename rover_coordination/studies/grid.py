@@ -1,0 +1,98 @@
+"""The points of a sweep, and the pieces of work that they divide into."""
+
+import hashlib
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rover_coordination.errors import InputError
+from rover_coordination.offline.engine import Trial
+from rover_coordination.results.folder import read_policy
+from rover_coordination.results.result import Array
+from rover_coordination.settings.arguments import assignments
+from rover_coordination.settings.scenario import FAULTS, LEARNING, WORLD, Scenario
+from rover_coordination.simd import Floats
+
+MOST_POINTS, MOST_TRIALS = 10_000, 10_000_000
+PAIRS_PER_PIECE = 400_000_000  # about half a second
+RESULT_SETTINGS = (WORLD, LEARNING, FAULTS)
+
+
+class Piece(NamedTuple):
+    """Some trials of one point. It carries all that a worker needs, so workers share no files."""
+
+    key: str
+    scenario: Scenario
+    trials: range
+    policy: Floats | None
+
+    def run(self, stopping: Any = None) -> Array:
+        """Scores as (trials, windows, 3)."""
+        scores = np.zeros((len(self.trials), self.scenario.windows, 3))
+        for row, number in zip(scores, self.trials, strict=True):
+            trial = Trial(self.scenario, number, self.policy)
+            while not trial.finished:
+                if stopping is not None and stopping.is_set():
+                    raise InterruptedError
+                trial.advance()
+            row[:] = trial.scores
+        return scores
+
+
+class Point(NamedTuple):
+    labels: dict[str, str]
+    scenario: Scenario
+
+    def pieces(self) -> Iterator[Piece]:
+        """A piece's key is a digest of all that its scores depend on."""
+        scenario, policy = self.scenario, read_policy(self.scenario)
+        settings = scenario.as_plain(*RESULT_SETTINGS) | {"trials": None, "policy": None}
+        digest = hashlib.sha256(
+            repr(settings).encode() + (b"" if policy is None else policy.tobytes())
+        )
+        pairs = (
+            scenario.steps * (scenario.rovers + 16) * (scenario.rovers + scenario.pois) + 200_000
+        )
+        size = max(1, PAIRS_PER_PIECE // pairs)
+        for first in range(0, scenario.trials, size):
+            trials = range(first, min(first + size, scenario.trials))
+            yield Piece(
+                f"{digest.hexdigest()[:20]}-{first}-{trials.stop}", scenario, trials, policy
+            )
+
+
+def parse_axes(over: list[str]) -> dict[str, list[str]]:
+    """From `name=a,b,c` words. In a value, + stands for a comma: `faults=none,actuator+controller`."""
+    axes: dict[str, list[str]] = {}
+    for word in over:
+        ((name, values),) = assignments([word]).items()
+        if name in axes:
+            raise InputError(f"--over names {name} twice")
+        axes[name] = [value.strip() for value in values.split(",") if value.strip()]
+    return axes
+
+
+def points(axes: dict[str, list[str]], settings: dict[str, Any]) -> list[Point]:
+    sweepable = {"scenario", *Scenario().as_plain(*RESULT_SETTINGS)} - {"trials"}
+    if not axes:
+        raise InputError("a sweep needs at least one --over name=a,b,c")
+    if math.prod(map(len, axes.values())) > MOST_POINTS:
+        raise InputError(f"a sweep has at most {MOST_POINTS:,} points")
+    for name, values in axes.items():
+        if name in settings:
+            raise InputError(f"{name} is both swept and set")
+        if not values or len(set(values)) < len(values):
+            raise InputError(f"--over {name} needs one or more values, each once")
+    grid = []
+    for values in itertools.product(*axes.values()):
+        labels = dict(zip(axes, values, strict=True))
+        chosen = {n: v.replace("+", ",") if n == "faults" else v for n, v in labels.items()}
+        grid.append(Point(labels, Scenario(**settings | chosen)))
+    for name in set(axes) - sweepable:
+        raise InputError(f"{name} cannot be swept: it does not change a trial's scores")
+    if sum(point.scenario.trials for point in grid) > MOST_TRIALS:
+        raise InputError(f"a sweep has at most {MOST_TRIALS:,} trials in all")
+    return grid

@@ -1,0 +1,39 @@
+"""A sweep's comparison plot: the first axis across, and a line for each combination of the rest."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+
+from rover_coordination.studies.charts import COLOURS, chart, save
+from rover_coordination.studies.statistics import Estimate
+
+MOST_LABELS = 21
+
+
+def draw(path: Path, axes: dict[str, list[str]], finals: list[Estimate]) -> None:
+    (name, values), *others = axes.items()
+    figure, plot = chart("", name, "final G per window (95% interval)")
+    series = list(itertools.product(*([f"{n}={v}" for v in own] for n, own in others)))
+    table = np.reshape(finals, (len(values), len(series), 3))
+    try:
+        x, line, spread = np.array(values, float), "-", 0.0
+    except ValueError:
+        x, line, spread = np.arange(len(values), dtype=float), "", 0.4 / len(series)
+        plot.set_xticks(x, values, parse_math=False)
+        plot.set_xlim(-0.5, len(values) - 0.5)
+    order = np.argsort(x)
+    for number, label in enumerate(series):
+        mean, low, _ = table[order, number].T
+        turn, colour = divmod(number, len(COLOURS))
+        shifted = x[order] + spread * (number - (len(series) - 1) / 2)
+        style = {"color": COLOURS[colour], "marker": "os^"[turn % 3], "linestyle": line}
+        plot.errorbar(
+            shifted, mean, np.nan_to_num(mean - low), capsize=3, label=", ".join(label), **style
+        )
+    if line and x.min() > 0 and x.max() >= 30 * x.min():
+        plot.set_xscale("log")
+    if others and len(series) <= MOST_LABELS:
+        for text in figure.legend(loc="outside right upper", fontsize="small").get_texts():
+            text.set_parse_math(False)
+    save(figure, path)

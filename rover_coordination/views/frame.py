@@ -1,0 +1,111 @@
+"""One moment of a run, as every view shows it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rover_coordination import faults
+from rover_coordination.results.result import Result
+from rover_coordination.settings.scenario import Scenario
+
+# Okabe and Ito's colours, which stay distinct under colour blindness. The first that applies wins.
+STATES = {
+    "dropped": "#777777",
+    "actuator": "#D55E00",
+    "reversed": "#CC79A7",
+    "controller": "#E69F00",
+    "communication": "#56B4E9",
+    "healthy": "#0072B2",
+}
+POI_COLOUR = "#009E73"
+TRAIL_STEPS = 12
+MOST_CURVE_POINTS, MOST_MARKS = 400, 40
+
+
+class Frame(NamedTuple):
+    """Lengths are in world units."""
+
+    step: int
+    steps: int
+    status: str
+    size: tuple[float, float]
+    rovers: NDArray[Any]  # (n, 3): x, y, heading
+    faults: NDArray[Any]  # (n,)
+    trails: NDArray[Any]  # (k, n, 2), oldest first
+    pois: NDArray[Any]  # (m, 4): x, y, value as a share of the greatest, observer or -1
+    curve: NDArray[Any]  # (w, 2): step, G
+    bound: float
+    marks: list[tuple[int, str]]  # when faults came and went
+
+
+def state_of(flags: int) -> str:
+    return next(name for name in STATES if name == "healthy" or flags & faults.KINDS[name])
+
+
+def describe_faults(flags: int) -> str:
+    return ", ".join(faults.names(flags)) or "healthy"
+
+
+def headline(frame: Frame) -> str:
+    parts = [
+        f"step {frame.step}",
+        f"{np.count_nonzero(frame.faults)} of {len(frame.faults)} faulty",
+    ]
+    if len(frame.curve):
+        parts.insert(1, f"G {frame.curve[-1, 1]:.3g}")
+    return "   ".join([*parts, frame.status]).strip()
+
+
+def glyph_size(frame: Frame) -> float:
+    """A rover's drawn length, which shrinks as the world gets crowded."""
+    return float(0.2 * (frame.size[0] * frame.size[1] / max(len(frame.rovers), 20)) ** 0.5)
+
+
+def darts(frame: Frame) -> NDArray[Any]:
+    """(n, 3, 2): a triangle per rover, pointing along its heading."""
+    x, y, heading = frame.rovers.T[:, :, None]
+    shape = glyph_size(frame) * np.array([0.7, -0.4 + 0.38j, -0.4 - 0.38j])
+    corners = x + 1j * y + shape * np.exp(1j * heading)
+    return np.stack([corners.real, corners.imag], axis=-1)
+
+
+def sight_lines(frame: Frame) -> NDArray[Any]:
+    """(k, 2, 2): from each observed POI to the rover that scores it."""
+    seen = frame.pois[frame.pois[:, 3] >= 0]
+    return np.stack([seen[:, :2], frame.rovers[seen[:, 3].astype(int), :2]], axis=1)
+
+
+def curve_of(team_scores: NDArray[Any], window: int) -> NDArray[Any]:
+    """A long run's windows are averaged in groups."""
+    count = len(team_scores)
+    firsts = np.arange(0, count, max(1, -(-count // MOST_CURVE_POINTS)))
+    lasts = np.append(firsts[1:], count)[: len(firsts)]
+    return np.column_stack(
+        [lasts * window, np.add.reduceat(team_scores, firsts) / (lasts - firsts)]
+    )
+
+
+def marks_of(scenario: Scenario, events: list[faults.Event], step: int) -> list[tuple[int, str]]:
+    marks = {(scenario.fault_step, kind) for kind in scenario.faults}
+    marks |= {(event.step, "healthy" if event.clear else event.kind) for event in events}
+    return sorted(mark for mark in marks if mark[0] <= step)[-MOST_MARKS:]
+
+
+def frame_of(result: Result, index: int, trail_steps: int = TRAIL_STEPS) -> Frame:
+    """The moment of a stored run that its trace has at `index`."""
+    scenario, trace = result.scenario, result.trace
+    step = (index + 1) * trace.stride
+    return Frame(
+        step=step,
+        steps=len(trace.rovers) * trace.stride,
+        status="",
+        size=scenario.size,
+        rovers=trace.rovers[index],
+        faults=trace.faults[index],
+        trails=trace.rovers[max(0, index - trail_steps // trace.stride) : index + 1, :, :2],
+        pois=trace.pois[index] / [1, 1, scenario.poi_value_max, 1],
+        curve=curve_of(result.G[0, : step // scenario.window], scenario.window),
+        bound=scenario.bound,
+        marks=marks_of(scenario, list(scenario.events), step),
+    )

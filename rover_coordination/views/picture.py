@@ -1,0 +1,119 @@
+"""Draws a frame: the map, and the G curve with its faults."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+
+from rover_coordination.views.frame import (
+    POI_COLOUR,
+    STATES,
+    Frame,
+    darts,
+    headline,
+    sight_lines,
+    state_of,
+)
+
+INCHES = (9.6, 4.8)
+
+
+class Picture:
+    """Only the `moving` artists change between frames, unless `show` returns True."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure, self._limits = figure, (0.0,) * 4
+        self._map = arena = figure.add_axes(
+            (0.02, 0.04, 0.46, 0.87), xticks=[], yticks=[], aspect=1
+        )
+        self._chart = chart = figure.add_axes((0.57, 0.3, 0.4, 0.61), xlabel="step")
+        chart.set_ylabel("G per window")
+        chart.spines[["top", "right"]].set_visible(False)
+        self._trails = LineCollection([], linewidths=1.0, alpha=0.35)
+        self._sights = LineCollection([], linewidths=0.8, colors=POI_COLOUR, linestyles=":")
+        self._pois = arena.scatter(
+            [], [], color=POI_COLOUR, alpha=0.55, linewidths=0, clip_on=False
+        )
+        self._rovers = PolyCollection(
+            [], edgecolors="white", linewidths=0.5, zorder=3, clip_on=False
+        )
+        self._chosen = arena.scatter([], [], 420, "none", edgecolors="black", zorder=4)
+        for collection in (self._trails, self._sights, self._rovers):
+            arena.add_collection(collection, autolim=False)
+        self._marks = chart.vlines([], 0, 1, linewidths=1.5, transform=chart.get_xaxis_transform())
+        self._bound = chart.axhline(0, color="0.5", linestyle="--", linewidth=1)
+        (self._curve,) = chart.plot([], [], color="black", linewidth=1.5)
+        self._title = figure.text(0.02, 0.94, "waiting for a swarm", fontsize=12, parse_math=False)
+        keys = [
+            (colour, "\N{BLACK RIGHT-POINTING TRIANGLE}", name) for name, colour in STATES.items()
+        ]
+        keys = [*keys[::-1], (POI_COLOUR, "\N{BLACK CIRCLE}", "POI"), ("0.4", "- -", "bound")]
+        for number, (colour, symbol, name) in enumerate(keys):
+            place = 0.52 + 0.16 * (number % 3), 0.135 - 0.05 * (number // 3)
+            figure.text(*place, f"{symbol} {name}", color=colour, fontsize=10)
+        self.moving: list[Any] = [
+            self._trails,
+            self._sights,
+            self._pois,
+            self._rovers,
+            self._chosen,
+        ]
+        self.moving += [self._marks, self._curve, self._title]
+
+    def show(self, frame: Frame, chosen: int | None = None) -> bool:
+        colours = [STATES[state_of(flags)] for flags in frame.faults.tolist()]
+        self._rovers.set(verts=darts(frame), facecolors=colours)
+        self._trails.set(segments=frame.trails.swapaxes(0, 1), color=colours)
+        self._sights.set_segments(sight_lines(frame))
+        area = 150 * min(1.0, 30 / len(frame.pois))
+        self._pois.set(
+            offsets=frame.pois[:, :2], sizes=area * np.maximum(frame.pois[:, 2], 0.3) ** 2
+        )
+        self._chosen.set_offsets(
+            frame.rovers[:0, :2] if chosen is None else frame.rovers[chosen, :2]
+        )
+        self._curve.set_data(*frame.curve.T)
+        self._marks.set_segments([[(step, 0), (step, 1)] for step, _ in frame.marks])
+        self._marks.set_color([STATES[kind] for _, kind in frame.marks])
+        self._title.set_text(headline(frame))
+        highest = frame.curve[:, 1].max(initial=0) / frame.bound
+        limits = (
+            *frame.size,
+            frame.steps,
+            frame.bound * max(1.15, np.ceil(highest * 4) / 4 * (highest > 1.15)),
+        )
+        changed, self._limits = limits != self._limits, limits
+        if changed:
+            self._map.set(xlim=(0, limits[0]), ylim=(0, limits[1]))
+            self._chart.set(xlim=(0, limits[2]), ylim=(0, limits[3]))
+            self._bound.set_ydata([frame.bound] * 2)
+        return changed
+
+
+class Animated(Picture):
+    """Repaints only what moves, on a canvas that draws with Agg."""
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__(figure)
+        self._canvas: Any = figure.canvas
+        self._background = None
+        for artist in self.moving:
+            artist.set_animated(True)
+        self._canvas.mpl_connect("draw_event", self._after_full_draw)
+
+    def paint(self, frame: Frame, chosen: int | None = None) -> None:
+        if self.show(frame, chosen) or self._background is None:
+            self._canvas.draw()
+        else:
+            self._canvas.restore_region(self._background)
+            self._draw_moving()
+        self._canvas.blit(self.figure.bbox)
+
+    def _after_full_draw(self, _: Any) -> None:
+        self._background = self._canvas.copy_from_bbox(self.figure.bbox)
+        self._draw_moving()
+
+    def _draw_moving(self) -> None:
+        for artist in self.moving:
+            self.figure.draw_artist(artist)

@@ -1,0 +1,39 @@
+"""The paper's equations by brute force in float64. Shares no code with the package."""
+
+import math
+
+import numpy as np
+
+
+def worth(value, a, b, min_distance=5.0, sensor_range=math.inf):
+    distance = math.dist(a, b)
+    return value / max(distance, min_distance) ** 2 if distance <= sensor_range else 0.0
+
+
+def sense(rovers, headings, pois, values, **optics):
+    sensors = np.zeros((len(rovers), 8))
+    for row, rover, heading in zip(sensors, rovers, headings, strict=True):
+        things = [(0, *pair) for pair in zip(pois, values, strict=True)]
+        for first, thing, value in things + [(4, other, 1.0) for other in rovers]:
+            if math.dist(rover, thing) == 0:
+                continue
+            bearing = math.degrees(math.atan2(thing[1] - rover[1], thing[0] - rover[0]) - heading)
+            for quadrant in range(4):
+                theta = abs(math.remainder(bearing - 90 * quadrant, 360))
+                if theta < 45:
+                    row[first + quadrant] += worth(value, rover, thing, **optics) * (1 - theta / 45)
+    return sensors
+
+
+def team_score(rovers, pois, values, **optics):
+    return sum(
+        max((worth(value, rover, poi, **optics) for rover in rovers), default=0.0)
+        for poi, value in zip(pois, values, strict=True)
+    )
+
+
+def evaluate(rovers, pois, values, **optics):
+    rovers = list(rovers)
+    team = team_score(rovers, pois, values, **optics)
+    without = [rovers[:i] + rovers[i + 1 :] for i in range(len(rovers))]
+    return team, np.array([team - team_score(rest, pois, values, **optics) for rest in without])
