@@ -4,19 +4,17 @@ from typing import Any, Protocol
 
 from rover_coordination.core.pilot import Crew
 from rover_coordination.errors import InputError
+from rover_coordination.learners.es import EvolutionStrategy
 from rover_coordination.learners.paper import PaperLearner
 from rover_coordination.learners.walk import RandomWalk
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import Floats
 
-LEARNERS: dict[str, Any] = {"paper": PaperLearner, "walk": RandomWalk}
+LEARNERS: dict[str, Any] = {"es": EvolutionStrategy, "paper": PaperLearner, "walk": RandomWalk}
 
 
 class Learner(Protocol):
     """The controllers of a crew, one column per rover. It never sees the fault state."""
-
-    def weight_count(self) -> int:
-        """The length of one controller."""
 
     def act(self, step: int, sensors: Floats, outputs: Floats) -> None:
         """Fill `outputs` (2, crew) with numbers from 0 to 1, given `sensors` (8, crew)."""
@@ -31,12 +29,19 @@ class Learner(Protocol):
         """Take the mean of the `heard` controllers that one rover's neighbours sent."""
 
 
+def weight_count(scenario: Scenario) -> int:
+    """The length of one controller."""
+    return int(LEARNERS[scenario.learner].weight_count(scenario))
+
+
 def create_learner(scenario: Scenario, crew: Crew, policy: Floats | None) -> Learner:
     """With a policy of n controllers, rover i starts from number i modulo n."""
     kind, start = LEARNERS[scenario.learner], None
     if policy is not None:
-        if policy.shape[1] != kind.weight_count():
-            raise InputError(f"the controllers in {scenario.policy} do not fit {scenario.learner}")
+        if policy.shape[1] != weight_count(scenario):
+            raise InputError(
+                f"the controllers in {scenario.policy} do not fit this learner and symmetry"
+            )
         start = policy[crew.numbers[: crew.size] % len(policy)]
     learner: Learner = kind.create(scenario, crew, start)
     return learner

@@ -53,7 +53,7 @@ class PaperLearner(NamedTuple):
         return learner
 
     @staticmethod
-    def weight_count() -> int:
+    def weight_count(scenario: Scenario) -> int:
         return WEIGHTS
 
     @kernel

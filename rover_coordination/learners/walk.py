@@ -16,7 +16,7 @@ class RandomWalk(NamedTuple):
         return cls(crew)
 
     @staticmethod
-    def weight_count() -> int:
+    def weight_count(scenario: Scenario) -> int:
         return 0
 
     @kernel

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from rover_coordination.core.gossip import HEARING, SENDING, Gossip, hear
 from rover_coordination.core.pilot import Crew, Pilot, decide
 from rover_coordination.core.points import Points
-from rover_coordination.learners import create_learner
+from rover_coordination.learners import create_learner, weight_count
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import Floats, Ints, compiled_for, entry, floats, ints
 
@@ -67,7 +67,7 @@ class Mind:
         crew = Crew.create(scenario, 0, range(number, number + 1))
         self.step, self._window = -1, scenario.window
         self.learner = create_learner(scenario, crew, policy)
-        self._weights = self.learner.weight_count()
+        self._weights = weight_count(scenario)
         self._pilot = Pilot.create(scenario, crew)
         self._gossip = Gossip.create(scenario, self._weights)
         self._own = Own(Points.create(1), ints(1), floats(1), floats(1, self._weights))

@@ -14,7 +14,7 @@ from rover_coordination.core.referee import Record, judge
 from rover_coordination.core.world import World, create_world
 from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE, Event
-from rover_coordination.learners import LEARNERS
+from rover_coordination.learners import weight_count
 from rover_coordination.results.folder import write_result
 from rover_coordination.results.result import Result
 from rover_coordination.settings import events
@@ -38,8 +38,7 @@ class Mission:
         self.events = list(scenario.events)
         self._cost = sum(map(events.cost, self.events))
         self._schedule = schedule.Schedule(scenario, self.world.key)
-        weights = LEARNERS[scenario.learner].weight_count()
-        self.controllers = np.zeros((scenario.rovers, weights), np.float32)
+        self.controllers = np.zeros((scenario.rovers, weight_count(scenario)), np.float32)
         self.reported_at = np.full(scenario.rovers, -1)
 
     @property

@@ -24,7 +24,7 @@ class RoverNode(SwarmNode):
         self._new_mind = partial(Mind, scenario, number, read_policy(scenario))
         self.mind = self._new_mind()
         super().__init__(f"rover_{number}", scenario, start_parameter_services=False)
-        self._sizes = scenario.rovers, scenario.pois, self.mind.learner.weight_count()
+        self._sizes = scenario.rovers, scenario.pois, len(self.mind.controller)
         self._report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
         self._report.compiled = COMPILED
         template = TwistStamped()

@@ -97,7 +97,6 @@ class WorldNode(SwarmNode):
         self.observation = None
         if mission.step % scenario.window == 0:
             message = Evaluation(step=mission.step, g=float(mission.team_scores[-1]))
-            message.header.stamp = time_of(mission.step, scenario.seconds_per_step)
             message.d = sequence(mission.record.differences[: scenario.rovers])
             self._evaluations.publish(message)
             self._progress.show(mission.step, f"G {message.g:.4g}")

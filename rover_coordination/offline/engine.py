@@ -10,7 +10,7 @@ from rover_coordination.core.pilot import Crew, Pilot, decide
 from rover_coordination.core.referee import Record, judge
 from rover_coordination.core.schedule import Schedule
 from rover_coordination.core.world import World, create_world
-from rover_coordination.learners import create_learner
+from rover_coordination.learners import create_learner, weight_count
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import COMPILED, Doubles, Floats, entry, floats
 
@@ -56,7 +56,7 @@ class Trial:
         self.world = create_world(scenario, number)
         self.pilot = Pilot.create(scenario, crew)
         self.learner = create_learner(scenario, crew, policy)
-        self.gossip = Gossip.create(scenario, self.learner.weight_count())
+        self.gossip = Gossip.create(scenario, weight_count(scenario))
         self.drive = IdealDrive(self.world.width, self.world.height)
         self.evaluation = Evaluation.create(scenario)
         self.record = Record.create(scenario, traced)
@@ -90,7 +90,7 @@ class Trial:
         return stop - start
 
     def controllers(self) -> Floats:
-        weights = self.learner.weight_count()
+        weights = weight_count(self.scenario)
         controllers = floats(self.scenario.rovers, weights)
         export(self.learner, controllers)
         return controllers[:, :weights]

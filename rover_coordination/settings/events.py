@@ -1,5 +1,6 @@
 """The `events` setting: faults by step, as a live run records them."""
 
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -32,10 +33,8 @@ def _event(given: Any) -> Event:
 
 def _events(name: str, value: Any) -> tuple[Event, ...]:
     if isinstance(value, str):
-        try:
+        with suppress(yaml.YAMLError, RecursionError):
             value = yaml.load(value, yaml.BaseLoader) or []
-        except (yaml.YAMLError, RecursionError):
-            pass
     if not isinstance(value, list | tuple):
         raise InputError(f"{name} must be {EVENTS.valid}")
     events, total = [], 0

@@ -71,13 +71,14 @@ class Scenario:
     metres_per_unit: float = setting(WORLD, "1", number(1e-4, 1e3), "Scale of the world.")
     seconds_per_step: float = setting(WORLD, "1", number(0.05, 20), "Duration of a step.")
 
-    learner: str = setting(LEARNING, "paper", choice("paper", "walk"),
-        "The 2006 algorithm, or a random walk.")
+    learner: str = setting(LEARNING, "es", choice("es", "paper", "walk"),
+        "Our evolution strategy, the 2006 algorithm, or a random walk. A policy brings its own.")
     evaluation: str = setting(LEARNING, "D", choice("D", "G", "random"), "What rovers learn from.")
     learning: bool = setting(LEARNING, "true", SWITCH, "false freezes the controllers.")
     policy: Path | None = setting(LEARNING, "", PATH, "A run folder whose controllers to start from.")
-    gossip: bool = setting(LEARNING, "true", SWITCH, "Neighbours share weights (not with paper).")
+    gossip: bool = setting(LEARNING, "true", SWITCH, "es: neighbours share weights.")
     gossip_range: float = setting(LEARNING, "15", LENGTH, "How far gossip carries.")
+    symmetry: bool = setting(LEARNING, "true", SWITCH, "es: the quadrants share their weights.")
     population: int = setting(LEARNING, "10", whole(1, 100), "paper: controllers per rover.")
     epsilon: float = setting(LEARNING, "0.1", number(0, 1), "paper: chance of a random parent.")
     mutation_scale: float = setting(LEARNING, "0.3", number(0, 100), "paper: Cauchy scale of mutations.")
@@ -115,7 +116,7 @@ class Scenario:
 
     def __init__(self, /, **settings: Any) -> None:
         given = _parse_given(entries("setting", settings, NAMES))
-        values = _DEFAULTS | given
+        values = _DEFAULTS | _network_of(given.get("policy"), given) | given
         _derive(values)
         self.__dict__.update(values, _given=given)
         _check(self)
@@ -142,8 +143,11 @@ class Scenario:
     @property
     def bound(self) -> float:
         """The expected G per window if every POI is always seen from `min_distance`."""
-        mean_value = (self.poi_value_min + self.poi_value_max) / 2
-        return self.window * self.pois * mean_value / self.min_distance**2
+        return self.window * self.pois * self.mean_poi_value / self.min_distance**2
+
+    @property
+    def mean_poi_value(self) -> float:
+        return (self.poi_value_min + self.poi_value_max) / 2
 
     @property
     def gossips(self) -> bool:
@@ -208,6 +212,14 @@ def _read_scenario(path: Path) -> dict[str, Any]:
         return _parse_given(typed)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _network_of(policy: Path | None, given: dict[str, Any]) -> dict[str, Any]:
+    """The settings that a policy's controllers were made with, unless all of them are given."""
+    names = {"learner", "symmetry"}
+    if policy is None or names <= set(given) or not (policy / "scenario.yaml").is_file():
+        return {}
+    return {name: value for name, value in _read_scenario(policy).items() if name in names}
 
 
 def _derive(values: dict[str, Any]) -> None:

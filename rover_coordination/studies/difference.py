@@ -1,5 +1,6 @@
 """`rovers reproduce difference`: the experiments of Agogino & Tumer 2006, section 5."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -43,11 +44,15 @@ def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
 def _run_all(base: Scenario) -> Results:
     """Trial n has the same POIs, first weights, mutations and victims in all twelve runs."""
     results: Results = {}
-    progress = Progress(len(FAULTS) * len(EVALUATIONS), "runs")
-    for evaluation in EVALUATIONS:
+    progress = Progress(len(EVALUATIONS) * base.trials, "trials")
+
+    def show(earlier: int, batch: Batch) -> None:
+        progress.show(earlier + len(batch.result().G))
+
+    for done, evaluation in enumerate(EVALUATIONS):
         variants = [base.replace(faults=fault, evaluation=evaluation) for fault in FAULTS]
         batch = Batch(*variants)
-        batch.run(lambda: progress.show(len(results)))
+        batch.run(partial(show, done * base.trials, batch))
         results |= {(fault, evaluation): batch.result(n) for n, fault in enumerate(FAULTS)}
     progress.close()
     return results
@@ -91,19 +96,61 @@ def _claims(base: Scenario, margins: dict[tuple[str, str], Array]) -> list[Claim
     late = last["none", "D"] - d[:, span : 2 * span].mean(axis=1)
     kept = ratio(last["actuator", "D"], last["none", "D"])
     claims += [
-        above("D does five times as well as G", "whole-run margins, D over G", ratio(d.mean(1), g.mean(1)), 5),
-        above("... also at the end", "final margins, D over G", ratio(last["none", "D"], last["none", "G"]), 5),
-        within("G is no better than random for the first third", "G's margin then", estimate(g[:, : base.windows // 3].mean(1)), 0.1 * d.mean()),
-        above("G is better than random after that", "G's margin then", estimate(g[:, base.windows // 3 :].mean(1))),
-        above("D goes on improving", "D's final margin minus that in the second tenth", estimate(late)),
-        above("The actuator fault costs D only a little", "share of the final margin kept", kept, 0.8),
-        above("The communication fault lowers D at first", "margin lost in the next tenth", estimate(dip), 0.1),
-        above("... and D ends higher than before it", "final margin minus that before", estimate(final(cut) - before(cut))),
-        above("D does not fully recover from the controller fault", "margin before minus final", estimate(before(margins["controller", "D"]) - last["controller", "D"])),
-    ]  # fmt: skip
+        above(
+            "D does five times as well as G",
+            "whole-run margins, D over G",
+            ratio(d.mean(1), g.mean(1)),
+            5,
+        ),
+        above(
+            "... also at the end",
+            "final margins, D over G",
+            ratio(last["none", "D"], last["none", "G"]),
+            5,
+        ),
+        within(
+            "G is no better than random for the first third",
+            "G's margin then",
+            estimate(g[:, : base.windows // 3].mean(1)),
+            0.1 * d.mean(),
+        ),
+        above(
+            "G is better than random after that",
+            "G's margin then",
+            estimate(g[:, base.windows // 3 :].mean(1)),
+        ),
+        above(
+            "D goes on improving", "D's final margin minus that in the second tenth", estimate(late)
+        ),
+        above(
+            "The actuator fault costs D only a little", "share of the final margin kept", kept, 0.8
+        ),
+        above(
+            "The communication fault lowers D at first",
+            "margin lost in the next tenth",
+            estimate(dip),
+            0.1,
+        ),
+        above(
+            "... and D ends higher than before it",
+            "final margin minus that before",
+            estimate(final(cut) - before(cut)),
+        ),
+        above(
+            "D does not fully recover from the controller fault",
+            "margin before minus final",
+            estimate(before(margins["controller", "D"]) - last["controller", "D"]),
+        ),
+    ]
     for kind in ("actuator", "communication"):
         gap = estimate(last[kind, "D"] - last["controller", "D"])
-        claims.append(above(f"For D, the controller fault is worse than the {kind} fault", "difference of final margins", gap))  # fmt: skip
+        claims.append(
+            above(
+                f"For D, the controller fault is worse than the {kind} fault",
+                "difference of final margins",
+                gap,
+            )
+        )
     return claims
 
 

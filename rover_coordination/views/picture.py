@@ -50,7 +50,7 @@ class Picture:
         ]
         keys = [*keys[::-1], (POI_COLOUR, "\N{BLACK CIRCLE}", "POI"), ("0.4", "- -", "bound")]
         for number, (colour, symbol, name) in enumerate(keys):
-            place = 0.52 + 0.16 * (number % 3), 0.135 - 0.05 * (number // 3)
+            place = 0.52 + 0.19 * (number // 3), 0.135 - 0.05 * (number % 3)
             figure.text(*place, f"{symbol} {name}", color=colour, fontsize=10)
         self.moving: list[Any] = [
             self._trails,
