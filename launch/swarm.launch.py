@@ -5,4 +5,4 @@ from rover_coordination.nodes.launching import launch_description
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_description()
+    return launch_description("swarm")

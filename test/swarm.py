@@ -11,7 +11,7 @@ import psutil
 
 ROVERS = [sys.executable, "-m", "rover_coordination"]
 NODES = [sys.executable, "-m", "rover_coordination.nodes"]
-PATIENCE = 120
+PATIENCE = 90
 
 
 def words(**settings):

@@ -107,7 +107,7 @@ def test_single_nodes_wait_for_a_late_rover_but_not_for_ever(launcher):
         "-p",
         "speed:=max",
     ]
-    first = [launcher.nodes(name, *ros) for name in ("simulator", "rover")]
+    first = [launcher.nodes(name, *ros) for name in ("simulator", "rover_0")]
     world = launcher.nodes("world", *ros, out="live")
     wait_for(lambda: "45 steps" in world.log)
     late = launcher.nodes("rover", *ros, "-p", "number:=2")

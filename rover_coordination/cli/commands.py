@@ -3,16 +3,34 @@
 from argparse import Namespace
 from importlib import import_module
 
+from rover_coordination.errors import InputError
+from rover_coordination.live.installation import require_ros
 from rover_coordination.progress import Progress
 from rover_coordination.settings.scenario import Scenario
-from rover_coordination.settings.values import entries, whole
+from rover_coordination.settings.values import entries, number, whole
 
 
-def swarm(options: Namespace, settings: dict[str, str]) -> int:
+def start(options: Namespace, settings: dict[str, str]) -> int:
     from rover_coordination.live.plan import plan
     from rover_coordination.live.supervisor import supervise
 
-    return supervise(plan(settings))
+    return supervise(plan(options.command, settings))
+
+
+swarm = world = rover = guard = start
+
+
+def doctor(options: Namespace, settings: dict[str, str]) -> int:
+    scenario = Scenario(**{"backend": "real"} | settings)
+    seconds = number(1, 600).parse("--seconds", options.seconds)
+    if scenario.backend != "real":
+        raise InputError("the doctor is for backend:=real")
+    require_ros()
+    from rover_coordination.nodes.doctor import examine
+
+    problems = examine(scenario, seconds)
+    print("\n".join(problems) or f"All {scenario.rovers} robots are ready.")
+    return 1 if problems else 0
 
 
 def run(options: Namespace, settings: dict[str, str]) -> None:
@@ -58,8 +76,6 @@ def replay(options: Namespace, settings: dict[str, str]) -> None:
 
 def watch(options: Namespace, settings: dict[str, str]) -> None:
     namespace = Scenario(**settings).namespace
-    from rover_coordination.live.installation import require_ros
-
     require_ros()
     from rover_coordination.nodes.watch import watch
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from rover_coordination.errors import InputError, report
 from rover_coordination.settings.arguments import assignments
-from rover_coordination.settings.scenario import SCENARIO_HELP, SETTINGS, describe
+from rover_coordination.settings.scenario import NAMES, SETTINGS, default_text, describe
 
 INTERRUPTED = 130
 
@@ -21,12 +21,12 @@ class Parser(argparse.ArgumentParser):
 
 
 def settings_help() -> str:
-    lines, group = ["settings, as name:=value:", f"  scenario\n      {SCENARIO_HELP}"], ""
-    for name, setting in SETTINGS.items():
-        if setting.metadata["group"] != group:
-            group = setting.metadata["group"]
+    lines, group = ["settings, as name:=value:"], ""
+    for name in NAMES:
+        if name in SETTINGS and SETTINGS[name].metadata["group"] != group:
+            group = SETTINGS[name].metadata["group"]
             lines.append(f"\n{group}:")
-        lines.append(f"  {name}:={setting.metadata['default']}")
+        lines.append(f"  {name}:={default_text(name)}")
         lines.append(textwrap.indent(textwrap.fill(describe(name), 90), " " * 6))
     return "\n".join(lines)
 
@@ -65,6 +65,11 @@ def create_parser() -> Parser:
     replay.add_argument("--width", default="800", help="in pixels (800)")
     replay.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
     command("watch", "show a live swarm in a window; takes namespace:=NAME", listing=False)
+    doctor = command("doctor", "check a fleet of real robots before it moves")
+    doctor.add_argument("--seconds", default="5", help="how long to listen (5)")
+    command("world", "run a real fleet's world node, on the base station")
+    command("rover", "run real robot number:=N's rover node and guard, on board")
+    command("guard", "run only the guard of real robot number:=N, on board")
     return parser
 
 

@@ -9,6 +9,7 @@ from rover_coordination.core.points import Grid, Points, refile
 from rover_coordination.core.scoring import Scores
 from rover_coordination.core.sensing import Optics
 from rover_coordination.core.streams import Key, Purpose, stream, trial_key, uniform
+from rover_coordination.settings.rules import grid_cell
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import (
     Floats,
@@ -59,21 +60,26 @@ def create_world(scenario: Scenario, trial: int) -> World:
         evaluations=floats(scenario.rovers),
     )
     scatter(world)
-    rovers = world.rovers
-    if scenario.start == "centre":
-        rovers.x[:], rovers.y[:] = width / 2, height / 2
-    elif scenario.start == "grid":
-        rovers.x[: rovers.size], rovers.y[: rovers.size] = grid_starts(rovers.size, width, height)
+    _place(world, scenario)
     file_everything(world)
     return world
 
 
-def grid_starts(count: int, width: float, height: float) -> tuple[np.ndarray, np.ndarray]:
-    """The centres of equal cells, filled row by row."""
-    columns = min(count, math.ceil(math.sqrt(count * width / height)))
-    rows = math.ceil(count / columns)
-    row, column = np.divmod(np.arange(count), columns)
-    return (column + 0.5) * width / columns, (row + 0.5) * height / rows
+def _place(world: World, scenario: Scenario) -> None:
+    """Move what does not start at random."""
+    rovers, pois, count = world.rovers, world.pois, scenario.rovers
+    if scenario.team:
+        x, y, degrees = np.array([robot.start for robot in scenario.team]).T
+        rovers.x[:count], rovers.y[:count] = scenario.to_units(x, y)
+        rovers.heading[:count] = np.radians((degrees + 180) % 360 - 180)
+    elif scenario.start == "centre":
+        rovers.x[:], rovers.y[:] = world.width / 2, world.height / 2
+    elif scenario.start == "grid":
+        cells = [grid_cell(number, count, *scenario.size) for number in range(count)]
+        rovers.x[:count], rovers.y[:count] = np.transpose(cells)
+    if scenario.places:
+        x, y, pois.value[: pois.size] = np.transpose(scenario.places)
+        pois.x[: pois.size], pois.y[: pois.size] = scenario.to_units(x, y)
 
 
 @entry

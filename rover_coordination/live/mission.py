@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from rover_coordination.core.world import World, create_world
 from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE, Event
 from rover_coordination.learners import weight_count
-from rover_coordination.results.folder import write_result
+from rover_coordination.results.folder import claim, write_result
 from rover_coordination.results.result import Result
 from rover_coordination.settings import events
 from rover_coordination.settings.scenario import Scenario
@@ -29,8 +28,8 @@ def judge_step(world: World, evaluation: Any, record: Record, step: int) -> None
 
 
 class Mission:
-    def __init__(self, scenario: Scenario, folder: Path) -> None:
-        self.scenario, self.folder = scenario, folder
+    def __init__(self, scenario: Scenario, resuming: bool = False) -> None:
+        self.scenario, self.folder = scenario, claim(scenario.out, scenario.overwrite or resuming)
         self._evaluation = Evaluation.create(scenario)
         self.run, self.step, self.compiled = secrets.token_hex(4), 0, COMPILED
         self.world, self.record = create_world(scenario, 0), Record.create(scenario, traced=True)
@@ -49,6 +48,11 @@ class Mission:
     def team_scores(self) -> np.ndarray:
         """G of each window so far."""
         return self.record.windows[: self.step // self.scenario.window, 0]
+
+    def resume(self, run: str, step: int, recorded: Sequence[Event]) -> None:
+        self.run, self.step, self.events = run, step, list(recorded)
+        self._cost = sum(map(events.cost, self.events))
+        self.planned_faults()
 
     def planned_faults(self) -> list[Event]:
         """Apply what the scenario plans for this step."""
@@ -70,9 +74,8 @@ class Mission:
             raise InputError("it names neither rovers nor a fraction")
         struck = tuple(sorted(set(rovers))) or schedule.victims(self.world.key, size, fraction or 1)
         asked = [Event(self.step, kind, struck, clear) for kind in kinds or INJECTABLE]
-        self._cost += sum(map(events.cost, asked))
         # Room is kept for the world's own events, so that the record can always be read back.
-        if self._cost > events.MOST_COST // 2:
+        if self._cost > events.MOST_COST // 2 and not clear:
             raise InputError("this run has recorded as many faults as a scenario file can hold")
         return asked
 
@@ -81,8 +84,10 @@ class Mission:
         before = self.world.faults.copy()
         schedule.apply(event, self.world.faults)
         changed = tuple(np.flatnonzero(before != self.world.faults).tolist())
-        if changed:
-            self.events.append(event._replace(step=self.step, rovers=changed))
+        event = event._replace(step=self.step, rovers=changed)
+        if changed and self._cost + events.cost(event) <= events.MOST_COST:
+            self._cost += events.cost(event)
+            self.events.append(event)
         return bool(changed)
 
     def take_controller(self, rover: int, step: int, weights: Sequence[float]) -> bool:

@@ -1,17 +1,21 @@
 """The processes of a live swarm. The launch files and `rovers swarm` start what is listed here."""
 
+import math
 import os
 import sys
 from typing import NamedTuple
 
 from rover_coordination.errors import InputError
+from rover_coordination.hardware import checkpoint
 from rover_coordination.live import rviz
 from rover_coordination.live.installation import require_ros
 from rover_coordination.live.isolation import confine, reserve
 from rover_coordination.results.folder import claim, read_policy
 from rover_coordination.settings.scenario import Scenario
+from rover_coordination.settings.values import whole
 
 MOST_ROVERS, MOST_POIS = 500, 5000
+GUARDS_PER_PROCESS = 8
 LAUNCHER = "ROVERS_LAUNCHER"  # the process id of the launcher, without which nodes do not live on
 _reservations = []
 
@@ -21,6 +25,7 @@ class Process(NamedTuple):
     command: list[str]
     environment: dict[str, str]
     essential: bool = False  # the run ends when this process does
+    respawn: bool = False  # unless it ended on purpose
 
 
 def check_live(scenario: Scenario) -> None:
@@ -29,30 +34,69 @@ def check_live(scenario: Scenario) -> None:
             raise InputError(f"{name} must be at most {most} in a live swarm; use `rovers run`")
 
 
-def plan(settings: dict[str, str]) -> list[Process]:
-    """Check the settings, reserve the namespace for this process's life, and make the run folder."""
+def guard_is_here(scenario: Scenario, number: int) -> bool:
+    """Over a network, a stop can be lost; only a base that stops by itself can afford that."""
+    stops_by_itself = scenario.profile(number).command_timeout < math.inf
+    return scenario.guard == "here" if scenario.guard else stops_by_itself
+
+
+def rover_number(scenario: Scenario, number: object) -> int:
+    if number is None:
+        raise InputError(f"say which rover this is: number:=0 to {scenario.rovers - 1}")
+    return int(whole(0, scenario.rovers - 1).parse("number", number))
+
+
+def plan(part: str, settings: dict[str, str]) -> list[Process]:
+    """Check the settings, reserve names for this process's life, and make the run folder.
+
+    `part` is the whole `swarm`, or a real fleet's `world`, one `rover` with its guard, or a `guard`.
+    """
+    on_board = part in ("rover", "guard")
+    settings = ({} if part == "swarm" else {"backend": "real"}) | settings
+    number = settings.pop("number", None) if on_board else None
     scenario = Scenario(**settings)
+    real = scenario.backend == "real"
+    if not real and part != "swarm":
+        raise InputError(f"the {part} alone is for backend:=real; simulate with the swarm")
     check_live(scenario)
-    read_policy(scenario)
+    groups = _groups(part, scenario, rover_number(scenario, number) if on_board else 0)
+    if part in ("swarm", "rover"):
+        read_policy(scenario)
     require_ros()
-    with_rviz = rviz.wanted(scenario)
-    _reservations.append(reserve(scenario.namespace, "swarm"))
-    reserve(scenario.namespace, "world").close()
-    folder = claim(scenario.out, scenario.overwrite)
-    settings = settings | {"out": str(folder)}
+    with_rviz = not on_board and rviz.wanted(scenario)
+    if not on_board:
+        _reservations.append(reserve(scenario.namespace, "swarm"))
+    for node in (node for nodes in groups.values() for node in nodes):
+        reserve(scenario.namespace, node).close()
+    if not on_board:
+        folder = claim(
+            scenario.out, scenario.overwrite or checkpoint.unfinished(scenario) is not None
+        )
+        settings["out"] = str(folder)
     environment = os.environ | {LAUNCHER: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1"}
     if not scenario.network:
         confine(environment)
-
-    def process(name: str, nodes: list[str], essential: bool = False) -> Process:
-        command = [sys.executable, "-m", "rover_coordination.nodes", ",".join(nodes)]
-        command += [f"{setting}:={value}" for setting, value in settings.items()]
-        return Process(name, command, environment, essential)
-
-    count = min(scenario.processes, scenario.rovers)
-    rovers = [f"rover_{number}" for number in range(scenario.rovers)]
-    return [
-        process("world", ["world", "simulator"], essential=True),
-        *(process(f"rovers_{share}", rovers[share::count]) for share in range(count)),
-        *([Process("rviz", rviz.command(scenario, folder), environment)] if with_rviz else []),
+    host = [sys.executable, "-m", "rover_coordination.nodes"]
+    words = [f"{name}:={value}" for name, value in settings.items()]
+    processes = [
+        Process(name, [*host, ",".join(nodes), *words], environment, name == "world", respawn=real)
+        for name, nodes in groups.items()
     ]
+    if with_rviz:
+        processes.append(Process("rviz", rviz.command(scenario, folder), environment))
+    return processes
+
+
+def _groups(part: str, scenario: Scenario, number: int) -> dict[str, list[str]]:
+    """The nodes of each process."""
+    if part != "swarm":
+        nodes = {"world": ["world"], "guard": [f"guard_{number}"]}.get(part)
+        return {node: [node] for node in nodes or [f"guard_{number}", f"rover_{number}"]}
+    team, real = range(scenario.rovers), scenario.backend == "real"
+    groups = {"world": ["world"] if real else ["world", "simulator"]}
+    guards = [f"guard_{n}" for n in team if real and guard_is_here(scenario, n)]
+    for share in range(scenario.processes):
+        groups[f"rovers_{share}"] = [f"rover_{n}" for n in team[share :: scenario.processes]]
+    for first in range(0, len(guards), GUARDS_PER_PROCESS):
+        groups[f"guards_{first // GUARDS_PER_PROCESS}"] = guards[first : first + GUARDS_PER_PROCESS]
+    return {name: nodes for name, nodes in groups.items() if nodes}

@@ -28,14 +28,12 @@ def command(scenario: Scenario, folder: Path) -> list[str]:
     config = yaml.safe_load((CONFIG / "swarm.rviz").read_bytes())
     manager = config["Visualization Manager"]
     manager["Displays"][0]["Topic"]["Value"] = f"/{scenario.namespace}/markers".replace("//", "/")
-    (x, y), (width, height) = (
-        scenario.origin,
-        (side * scenario.metres_per_unit for side in scenario.size),
-    )
+    (x, y, _, _), (width, height) = scenario.floor, scenario.floor.size
     manager["Views"]["Current"] |= {
         "X": x + width / 2,
         "Y": y + height / 2,
         "Scale": VIEW_PIXELS / max(width, height),
     }
     write_text(folder / "swarm.rviz", yaml.safe_dump(config))
-    return ["rviz2", "-d", str(folder / "swarm.rviz"), "--ros-args", "-p", "use_sim_time:=true"]
+    clock = f"use_sim_time:={'true' if scenario.backend == 'sim' else 'false'}"
+    return ["rviz2", "-d", str(folder / "swarm.rviz"), "--ros-args", "-p", clock]

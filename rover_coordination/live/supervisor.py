@@ -20,7 +20,7 @@ def supervise(plan: list[Process]) -> int:
     try:
         for process in plan:
             running[subprocess.Popen(process.command, env=process.environment)] = process
-        while not signals:
+        while running and not signals:
             time.sleep(0.05)
             for child in [child for child in running if child.poll() is not None]:
                 process, status = running.pop(child), child.returncode
@@ -28,7 +28,9 @@ def supervise(plan: list[Process]) -> int:
                     break
                 if status not in (0, REFUSED):
                     print(f"process {process.name} died with status {status}", file=sys.stderr)
-                if process.essential or status == REFUSED:
+                if process.respawn and status not in (0, REFUSED):
+                    running[subprocess.Popen(process.command, env=process.environment)] = process
+                elif process.essential or status == REFUSED:
                     return status if status >= 0 else 128 - status
         return 0
     finally:

@@ -13,18 +13,27 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from rover_coordination.settings.scenario import LEARNING, WORLD, Scenario
+from rover_coordination.settings.scenario import LEARNING, ROBOTS, WORLD, Scenario
 
 LINGER = 2.0  # seconds for which a node still answers after the end of the run
-# For messages that are sent again if they are lost, so that acknowledgements would be wasted.
-LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+# Only the world uses these, so they need not be the same on every robot.
+WORLDS_OWN = ("steps", "trials", "evaluation", "poi_turnover", "policy")
+
+
+def best_effort(depth: int) -> QoSProfile:
+    """Takes from any publisher, and suits messages that are sent again if they are lost."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+LATEST = best_effort(1)
 
 
 class SwarmNode(Node):
     def __init__(self, name: str, scenario: Scenario, **options: Any) -> None:
         super().__init__(name, namespace=f"/{scenario.namespace}", **options)
         self.scenario = scenario
-        shared = scenario.as_plain(WORLD, LEARNING) | {"policy": scenario.policy is not None}
+        shared = scenario.as_plain(WORLD, ROBOTS, LEARNING) | dict.fromkeys(WORLDS_OWN)
+        shared |= {"backend": scenario.backend, "policy": scenario.policy is not None}
         self.digest = hashlib.sha256(repr(shared).encode()).hexdigest()[:8]
         self._leave_at = math.inf
         self._warned: dict[str, float] = {}
@@ -49,10 +58,10 @@ class SwarmNode(Node):
             self._warned[message[:20]] = time.monotonic() + 5.0
             self.get_logger().warning(message)
 
-    def agrees_with(self, observation: Any) -> bool:
-        if observation.settings != self.digest:
-            self.warn("ignoring a world with other settings; give every node the same scenario")
-        return observation.settings == self.digest
+    def agrees_with(self, message: Any) -> bool:
+        if message.settings != self.digest:
+            self.warn("ignoring a node with other settings; give every node the same scenario")
+        return message.settings == self.digest
 
 
 def stamp_of(step: int, seconds_per_step: float) -> tuple[int, int]:

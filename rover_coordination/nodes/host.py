@@ -5,33 +5,43 @@ import os
 import signal
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from rover_coordination.errors import InputError, report
 from rover_coordination.live.installation import require_ros
 from rover_coordination.live.isolation import CONFINABLE, already_running, confine, reserve
-from rover_coordination.live.plan import LAUNCHER, check_live
+from rover_coordination.live.plan import LAUNCHER, check_live, rover_number
 from rover_coordination.nodes.arguments import node_settings
 from rover_coordination.settings.scenario import Scenario
-from rover_coordination.settings.values import whole
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 LISTENING_FOR_TWINS = 3.0
+CLASSES = {
+    ("sim", "world"): ("lockstep", "LockstepWorld"),
+    ("sim", "simulator"): ("simulator", "SimulatorNode"),
+    ("sim", "rover"): ("rover", "RoverNode"),
+    ("real", "world"): ("real_world", "RealWorld"),
+    ("real", "rover"): ("real_rover", "RealRoverNode"),
+    ("real", "guard"): ("guard", "GuardNode"),
+}
 
 
 def main(names: str | None = None, arguments: list[str] | None = None) -> int:
-    """By default, run the node that this script is named after; a rover needs `number:=N`."""
+    """By default, run the node that this script is named after; a rover or guard needs `number:=N`."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # until nodes run, there is nothing to save
     try:
         nodes = (names or Path(sys.argv[0]).name).split(",")
         settings, for_ros = node_settings(
             sys.argv[1:] if arguments is None else arguments, nodes[0]
         )
-        number = settings.pop("number", 0)
+        number = settings.pop("number", None)
         scenario = Scenario(**settings)
-        if nodes == ["rover"]:
-            nodes = [f"rover_{whole(0, scenario.rovers - 1).parse('number', number)}"]
+        if nodes in (["rover"], ["guard"]):
+            nodes = [f"{nodes[0]}_{rover_number(scenario, number)}"]
+        if nodes[0].startswith("guard"):
+            os.environ["NUMBA_DISABLE_JIT"] = "1"  # a guard must be small, and quick to restart
         check_live(scenario)
         require_ros()
         reservations = [reserve(scenario.namespace, name) for name in nodes]
@@ -71,17 +81,12 @@ def create_executor() -> Any:
 
 
 def _create(name: str, scenario: Scenario) -> Any:
-    if name == "world":
-        from rover_coordination.nodes.lockstep import LockstepWorld
-
-        return LockstepWorld(scenario)
-    if name == "simulator":
-        from rover_coordination.nodes.simulator import SimulatorNode
-
-        return SimulatorNode(scenario)
-    from rover_coordination.nodes.rover import RoverNode
-
-    return RoverNode(scenario, int(name.removeprefix("rover_")))
+    kind, _, number = name.partition("_")
+    if (scenario.backend, kind) not in CLASSES:
+        raise InputError(f"backend:={scenario.backend} has no {kind} node")
+    module, node = CLASSES[scenario.backend, kind]
+    create = getattr(import_module(f"rover_coordination.nodes.{module}"), node)
+    return create(scenario, int(number)) if number else create(scenario)
 
 
 def _refuse_twins(namespace: str, names: list[str]) -> None:
@@ -101,7 +106,8 @@ def _host(scenario: Scenario, names: list[str], for_ros: list[str]) -> None:
     start_ros(scenario, for_ros)
     import rclpy
 
-    if scenario.network:
+    # On hardware the world listens for a twin, since a respawned node would see its own ghost here.
+    if scenario.network and scenario.backend == "sim":
         _refuse_twins(scenario.namespace, names)
     nodes = [_create(name, scenario) for name in names]
     executor = create_executor()

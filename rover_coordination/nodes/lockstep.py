@@ -9,6 +9,7 @@ from functools import partial
 from nav_msgs.msg import Odometry
 
 from rover_coordination.faults import Event
+from rover_coordination.live.mission import Mission
 from rover_coordination.msg import Report, Tick
 from rover_coordination.nodes.base import LATEST, stamp_of
 from rover_coordination.nodes.wire import PLANAR_ODOMETRY
@@ -21,7 +22,7 @@ SHORTEST_PACE = 1e-3
 
 class LockstepWorld(WorldNode):
     def __init__(self, scenario: Scenario) -> None:
-        super().__init__(scenario)
+        super().__init__(Mission(scenario))
         self._local_pids: dict[int, int] = {}
         self._paced = scenario.seconds_per_step / scenario.speed >= SHORTEST_PACE
         self._due = True
@@ -61,14 +62,10 @@ class LockstepWorld(WorldNode):
         pose = PLANAR_ODOMETRY.read(odometry, self._next_stamp)
         if pose is None or number not in self._unplaced:
             return
-        rovers, scale = self.mission.world.rovers, self.scenario.metres_per_unit
-        x, y, heading = pose[0], pose[1], 2 * math.atan2(pose[2], pose[3])
-        if math.isfinite(x + y + heading):
-            rovers.x[number], rovers.y[number], rovers.heading[number] = (
-                x / scale,
-                y / scale,
-                heading,
-            )
+        rovers, heading = self.mission.world.rovers, 2 * math.atan2(pose[2], pose[3])
+        if math.isfinite(pose[0] + pose[1] + heading):
+            rovers.x[number], rovers.y[number] = self.scenario.to_units(*pose[:2])
+            rovers.heading[number] = heading
             self._unplaced.remove(number)
             self._conclude_if_ready()
 

@@ -39,7 +39,9 @@ class Monitor:
         self._survey = compiled_for(survey, node.mission.world, self._sensors, self._scores)
         self._differences = np.zeros(scenario.rovers, np.float32)
         self._trails: deque[Floats] = deque(maxlen=TRAIL_STEPS)
-        self._markers = Markers(scenario.origin, scenario.metres_per_unit)
+        self._markers = Markers(
+            (scenario.floor.left, scenario.floor.bottom), scenario.metres_per_unit
+        )
         self._marker_subscribers = 0
         # Each output has its shortest interval, and its greatest share of the node's time.
         self._outputs = [

@@ -13,24 +13,26 @@ from rover_coordination.core.points import Points
 from rover_coordination.live.mind import Mind, View
 from rover_coordination.msg import Observation, Report
 from rover_coordination.nodes.base import LATEST, LINGER, SwarmNode, sequence
-from rover_coordination.nodes.wire import PLANAR_TWIST
+from rover_coordination.nodes.wire import PLANAR_TWIST, Stamp
 from rover_coordination.results.folder import read_policy
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import COMPILED
 
 
 class RoverNode(SwarmNode):
+    topic, frame = "rover_{}/cmd_vel", "rover_{}/base_link"
+
     def __init__(self, scenario: Scenario, number: int) -> None:
         self._new_mind = partial(Mind, scenario, number, read_policy(scenario))
-        self.mind = self._new_mind()
+        self.number, self.mind = number, self._new_mind()
         super().__init__(f"rover_{number}", scenario, start_parameter_services=False)
         self._sizes = scenario.rovers, scenario.pois, len(self.mind.controller)
         self._report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
         self._report.compiled = COMPILED
         template = TwistStamped()
-        template.header.frame_id = f"rover_{number}/base_link"
+        template.header.frame_id = self.frame.format(number)
         self._write_command = PLANAR_TWIST.writer(template)
-        self._commands = self.create_publisher(TwistStamped, f"rover_{number}/cmd_vel", 1)
+        self.commands = self.create_publisher(TwistStamped, self.topic.format(number), 1)
         self._reports = self.create_publisher(Report, "world/reports", 1)
         self.create_subscription(Observation, "world/observation", self._observe, LATEST, raw=True)
 
@@ -45,25 +47,35 @@ class RoverNode(SwarmNode):
                 self.warn("ignoring a malformed observation")
             return
         if seen.run != self._report.run:
-            self.mind, self._report.run = self._new_mind(), seen.run
-        if seen.step > self.mind.step:
+            self.join(seen.run)
+        if self.is_new(seen):
             self.mind.respond(seen.step, view, act=not seen.finished)
         if seen.step == self.mind.step:
-            self._answer(seen)
+            self.answer(seen, view)
 
-    def _answer(self, seen: Observation) -> None:
+    def join(self, run: str) -> None:
+        self.mind, self._report.run = self._new_mind(), run
+
+    def is_new(self, seen: Observation) -> bool:
+        return bool(seen.step > self.mind.step)
+
+    def answer(self, seen: Observation, view: View) -> None:
         """A repeated observation gets the same answer again, which makes up for a lost message."""
-        scenario = self.scenario
-        if seen.finished or seen.step % scenario.window == 0:
+        if seen.finished or seen.step % self.scenario.window == 0:
             self._report.step, self._report.weights = seen.step, sequence(self.mind.controller)
             self._reports.publish(self._report)
         if not seen.finished:
-            (ahead, left), scale = (
-                self.mind.move,
-                scenario.metres_per_unit / scenario.seconds_per_step,
-            )
-            stamp = seen.stamp.sec, seen.stamp.nanosec
-            self._commands.publish(self._write_command(stamp, ahead * scale, left * scale))
+            self.send((seen.stamp.sec, seen.stamp.nanosec), self.velocity(view))
+
+    def velocity(self, view: View) -> complex:
+        """Metres per second, ahead and to the left, that make the move in one step."""
+        return complex(*self.mind.move) * (
+            self.scenario.metres_per_unit / self.scenario.seconds_per_step
+        )
+
+    def send(self, stamp: Stamp, velocity: complex) -> None:
+        self.command = self._write_command(stamp, velocity.real, velocity.imag)
+        self.commands.publish(self.command)
 
 
 @lru_cache(maxsize=1)

@@ -10,13 +10,13 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
-from rover_coordination.core.motion import IdealDrive
 from rover_coordination.core.points import Points
 from rover_coordination.core.world import create_world
 from rover_coordination.faults import DROPPED
 from rover_coordination.msg import Observation, Tick
 from rover_coordination.nodes.base import LATEST, LINGER, SwarmNode, stamp_of, time_of
 from rover_coordination.nodes.wire import PLANAR_ODOMETRY, PLANAR_TWIST
+from rover_coordination.robots.drive import create_drive
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import Doubles, Floats, compiled_for, entry, floats
 
@@ -31,7 +31,7 @@ class SimulatorNode(SwarmNode):
 
     def __init__(self, scenario: Scenario) -> None:
         world = create_world(scenario, 0)
-        self._rovers, self._drive = world.rovers, IdealDrive(world.width, world.height)
+        self._rovers, self._drive = world.rovers, create_drive(scenario, world)
         self._moves = floats(2, scenario.rovers)
         self._move = compiled_for(move, self._drive, self._rovers, self._moves, 0)
         super().__init__("simulator", scenario, start_parameter_services=False)
@@ -100,9 +100,9 @@ class SimulatorNode(SwarmNode):
 
     def _poses(self) -> Doubles:
         """(3, rovers): x and y in metres, and heading."""
-        rovers, scale = self._rovers, self.scenario.metres_per_unit
+        rovers = self._rovers
         poses = np.array([rovers.x, rovers.y, rovers.heading], float)[:, : rovers.size]
-        poses[:2] *= scale
+        poses[:2] = self.scenario.to_metres(*poses[:2])
         return poses
 
     def _write_odometry(self, before: Doubles, after: Doubles) -> None:

@@ -14,23 +14,23 @@ from rover_coordination.nodes.base import SwarmNode, sequence, time_of
 from rover_coordination.nodes.monitor import Monitor
 from rover_coordination.pace import Pace
 from rover_coordination.progress import Progress
-from rover_coordination.results.folder import claim
-from rover_coordination.settings.scenario import GROUPS, Scenario, describe
+from rover_coordination.settings.scenario import GROUPS, describe
 from rover_coordination.views.frame import describe_faults
 
 
 class WorldNode(SwarmNode):
     """A subclass decides when a step begins and ends, and where poses come from."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.mission = Mission(scenario, claim(scenario.out, scenario.overwrite))
+    def __init__(self, mission: Mission) -> None:
+        self.mission, scenario = mission, mission.scenario
         super().__init__("world", scenario)
         for name, value in scenario.as_plain(*GROUPS).items():
             about = ParameterDescriptor(description=describe(name), read_only=True)
-            value = str(value) if isinstance(value, list) else value
+            value = str(value) if isinstance(value, list | dict) else value
             self.declare_parameter(name, value, about, ignore_override=True)
         self.running, self.estopped = scenario.autostart, False
         self.observation: Observation | None = None  # of the step under way, if there is one
+        self._scored, self._senders = False, np.zeros(0, int)  # of the step before
         self._requests: list[Event] = []
         self._pace, self._progress = Pace.for_saving(), Progress(scenario.steps, "steps")
         self._observations = self.create_publisher(Observation, "world/observation", 1)
@@ -39,8 +39,8 @@ class WorldNode(SwarmNode):
             Report, "world/reports", self.take_report, 2 * scenario.rovers + 10
         )
         self.create_subscription(Fault, "faults", self._take_fault, 100)
-        self.create_subscription(Bool, "estop", self._take_estop, 10)
-        self.create_service(Trigger, "start", self._start)
+        self.create_subscription(Bool, "estop", lambda message: message.data and self.estop(), 10)
+        self.create_service(Trigger, "start", self.start)
         self.create_service(Trigger, "pause", self._pause)
         self.create_service(Trigger, "release_estop", self.release_estop)
         self._monitor = Monitor(self)
@@ -77,7 +77,7 @@ class WorldNode(SwarmNode):
         )
         seen.poi_x, seen.poi_y = sequence(pois.x[: pois.size]), sequence(pois.y[: pois.size])
         seen.poi_value = sequence(pois.value[: pois.size])
-        if mission.step:
+        if self._scored:
             seen.evaluations = sequence(world.evaluations[:size])
         if scenario.gossips and mission.step % scenario.window == HEARING:
             seen.gossip_senders = sequence(self._senders.astype(np.int32))
@@ -93,6 +93,7 @@ class WorldNode(SwarmNode):
         present = mission.world.faults[: scenario.rovers] & DROPPED == 0
         self._senders = np.flatnonzero(present & (mission.reported_at == mission.step))
         mission.complete_step()
+        self._scored = True
         self._monitor.note_step()
         self.observation = None
         if mission.step % scenario.window == 0:
@@ -173,12 +174,12 @@ class WorldNode(SwarmNode):
         except InputError as error:
             self.get_logger().warning(f"ignoring a fault message: {error}")
 
-    def _take_estop(self, message: Bool) -> None:
-        if message.data and not self.estopped:
+    def estop(self) -> None:
+        if not self.estopped:
             self.running, self.estopped = False, True
             self.get_logger().warning("e-stop: call release_estop, then start")
 
-    def _start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = self.running = not self.estopped
         response.message = "started" if self.running else "e-stopped; call release_estop first"
         return response

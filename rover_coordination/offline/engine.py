@@ -5,12 +5,12 @@ from typing import Any
 
 from rover_coordination.core.evaluation import Evaluation
 from rover_coordination.core.gossip import HEARING, SENDING, Gossip, hear, send
-from rover_coordination.core.motion import IdealDrive
 from rover_coordination.core.pilot import Crew, Pilot, decide
 from rover_coordination.core.referee import Record, judge
 from rover_coordination.core.schedule import Schedule
 from rover_coordination.core.world import World, create_world
 from rover_coordination.learners import create_learner, weight_count
+from rover_coordination.robots.drive import create_drive
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import COMPILED, Doubles, Floats, entry, floats
 
@@ -57,7 +57,7 @@ class Trial:
         self.pilot = Pilot.create(scenario, crew)
         self.learner = create_learner(scenario, crew, policy)
         self.gossip = Gossip.create(scenario, weight_count(scenario))
-        self.drive = IdealDrive(self.world.width, self.world.height)
+        self.drive = create_drive(scenario, self.world)
         self.evaluation = Evaluation.create(scenario)
         self.record = Record.create(scenario, traced)
         self._schedule = Schedule(scenario, self.world.key)

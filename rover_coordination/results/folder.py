@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rover_coordination.errors import InputError
 from rover_coordination.results.files import read_arrays, replacing, write_arrays, write_text
 from rover_coordination.results.result import Array, Result, Trace
-from rover_coordination.settings.scenario import FAULTS, FORMAT, LEARNING, WORLD, Scenario
+from rover_coordination.settings.scenario import FORMAT, STORED, Scenario
 
 RESULTS = ("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png")
 
@@ -44,7 +44,7 @@ def _new_folder() -> Path:
 
 
 def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
-    settings = {"format": FORMAT, **scenario.as_plain(WORLD, LEARNING, FAULTS)}
+    settings = {"format": FORMAT, **scenario.as_plain(*STORED)}
     listing = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, width=100)
     write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}")
 

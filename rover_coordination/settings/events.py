@@ -1,9 +1,6 @@
 """The `events` setting: faults by step, as a live run records them."""
 
-from contextlib import suppress
 from typing import Any
-
-import yaml
 
 from rover_coordination.errors import InputError
 from rover_coordination.faults import KINDS, Event
@@ -32,9 +29,7 @@ def _event(given: Any) -> Event:
 
 
 def _events(name: str, value: Any) -> tuple[Event, ...]:
-    if isinstance(value, str):
-        with suppress(yaml.YAMLError, RecursionError):
-            value = yaml.load(value, yaml.BaseLoader) or []
+    value = value if value != "" else []
     if not isinstance(value, list | tuple):
         raise InputError(f"{name} must be {EVENTS.valid}")
     events, total = [], 0
@@ -48,4 +43,8 @@ def _events(name: str, value: Any) -> tuple[Event, ...]:
     return tuple(events)
 
 
-EVENTS = Kind(_events, "a list like [{step: 900, kind: actuator, rovers: [3, 4], clear: false}]")
+EVENTS = Kind(
+    _events,
+    "a list like [{step: 900, kind: actuator, rovers: [3, 4], clear: false}]",
+    lambda events: [event._asdict() | {"rovers": list(event.rovers)} for event in events],
+)

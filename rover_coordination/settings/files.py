@@ -1,5 +1,6 @@
 """Reads the YAML files that users write."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,9 @@ import yaml
 
 from rover_coordination.errors import InputError, unknown
 from rover_coordination.paths import CONFIG
+from rover_coordination.settings.values import PATH
 
-LARGEST_FILE = 4_000_000
+LARGEST_FILE = 10_000_000
 DEEPEST_NESTING = 8
 
 
@@ -34,30 +36,40 @@ class _Loader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path) -> Any:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
-        if len(content) > LARGEST_FILE:
-            raise InputError(f"it is larger than {LARGEST_FILE // 10**6} MB")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"{path} is larger than {LARGEST_FILE // 10**6} MB")
+    return content
+
+
+def parse_yaml(content: bytes | str, source: object) -> Any:
+    try:
         return yaml.load(content, _Loader) or {}
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: broken YAML: {error.problem}") from None
-    except (yaml.YAMLError, InputError, OSError) as error:
-        reason = getattr(error, "strerror", None) or str(error).splitlines()[0]
-        raise InputError(f"cannot read {path}: {reason}") from None
+        raise InputError(f"{source}, line {line}: broken YAML: {error.problem}") from None
+    except (yaml.YAMLError, InputError) as error:
+        raise InputError(f"cannot read {source}: {str(error).splitlines()[0]}") from None
+
+
+def read_yaml(path: Path) -> Any:
+    return parse_yaml(read_bytes(path), path)
 
 
 def shipped(folder: str) -> list[str]:
     return sorted(path.stem for path in (CONFIG / folder).glob("*.yaml"))
 
 
-def locate(what: str, name: str, folder: str, base: Path = Path()) -> Path:
-    """A shipped file by its name, or else the user's file by its path from `base`."""
+def locate(what: str, name: str, folder: str) -> Path:
+    """A shipped file by its name, or else the user's file by its path."""
     if name.lower() in shipped(folder):
         return CONFIG / folder / f"{name.lower()}.yaml"
-    path = base / Path(name).expanduser()
-    if not path.exists():
-        raise unknown(what, name, [*shipped(folder), "or give the path of a YAML file"])
+    path = PATH.parse(what, name) or Path("?")
+    if not os.path.exists(path):
+        raise unknown(what, name, [*shipped(folder), "or a YAML file's path"])
     return path.absolute()

@@ -3,13 +3,18 @@
 import math
 from dataclasses import Field, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE, Event
+from rover_coordination.settings import robots as fleets
+from rover_coordination.settings import rules
 from rover_coordination.settings.events import EVENTS
-from rover_coordination.settings.files import locate, read_yaml
+from rover_coordination.settings.files import locate, parse_yaml, read_yaml
+from rover_coordination.settings.places import ARENA, POIS, VALUE, Arena, Place
+from rover_coordination.settings.robots import Profile, Robot
 from rover_coordination.settings.values import (
+    FOLDER,
     NAMESPACE,
     PATH,
     SWITCH,
@@ -24,14 +29,9 @@ from rover_coordination.settings.values import (
 )
 
 FORMAT = 1
-MOST_SCORE_ROWS = 20_000_000
-GROUPS = WORLD, LEARNING, FAULTS, LIVE, OUTPUT = (
-    "World",
-    "Learning",
-    "Faults",
-    "Live swarm",
-    "Output",
-)
+GROUPS = ("World", "Robots", "Learning", "Faults", "Live swarm", "Output")
+WORLD, ROBOTS, LEARNING, FAULTS, LIVE, OUTPUT = GROUPS
+STORED = (WORLD, ROBOTS, LEARNING, FAULTS)  # the groups that scores depend on
 LENGTH = number(1e-3, 1e5)
 
 
@@ -48,8 +48,8 @@ class Scenario:
     """
 
     rovers: int = setting(WORLD, "30", whole(1, 100_000), "Team size.")
-    pois: int = setting(WORLD, "30", or_auto(whole(1, 100_000)),
-        "Points of interest; auto is one per rover.")
+    pois: int = setting(WORLD, "30", POIS,
+        "Points of interest; auto, the default in an arena, is one per rover. Listed ones stay put.")
     world_size: float = setting(WORLD, "75", or_auto(LENGTH),
         "Side of the square world in world units; auto keeps the paper's density of rovers.")
     steps: int = setting(WORLD, "3000", whole(2, 10**8), "Length of a trial.")
@@ -64,12 +64,24 @@ class Scenario:
         "delta_min: an observation from closer is worth no more.")
     sensor_range: float = setting(WORLD, "unlimited", number(1e-3, 1e6, unlimited=math.inf),
         "Nothing farther away is sensed or scored.")
-    poi_value_min: float = setting(WORLD, "3", number(1e-6, 1e6), "Least value of a new POI.")
-    poi_value_max: float = setting(WORLD, "5", number(1e-6, 1e6), "Greatest value of a new POI.")
+    poi_value_min: float = setting(WORLD, "3", VALUE, "Least value of a new POI.")
+    poi_value_max: float = setting(WORLD, "5", VALUE, "Greatest value of a new POI.")
     poi_turnover: float = setting(WORLD, "0.025", number(0, 1),
         "Chance that a POI is replaced after each window.")
-    metres_per_unit: float = setting(WORLD, "1", number(1e-4, 1e3), "Scale of the world.")
-    seconds_per_step: float = setting(WORLD, "1", number(0.05, 20), "Duration of a step.")
+
+    robot: Profile | None = setting(ROBOTS, "ideal", fleets.PROFILE, "The team's profile.")
+    robots: tuple[Robot, ...] = setting(ROBOTS, "", fleets.ROBOTS,
+        "Each robot's namespace, profile and start pose; all three are optional.")
+    arena: Arena | None = setting(ROBOTS, "auto", ARENA,
+        "The floor in metres; for robots, auto is a square that suits their size and number.")
+    metres_per_unit: float = setting(ROBOTS, "auto", or_auto(number(1e-6, 1e5)),
+        "auto is 1, or in an arena what keeps the paper's density of rovers.")
+    seconds_per_step: float = setting(ROBOTS, "auto", or_auto(number(0.1, 20)),
+        "auto is 1, or for robots what the slowest needs.")
+    safety_margin: float = setting(ROBOTS, "0.08", number(0.02, 10),
+        "Metres kept free around a robot. It must cover the error of the poses.")
+    latency: float = setting(ROBOTS, "0.3", number(0.2, 5),
+        "Seconds from a pose being true to the wheels obeying a command based on it.")
 
     learner: str = setting(LEARNING, "es", choice("es", "paper", "walk"),
         "Our evolution strategy, the 2006 algorithm, or a random walk. A policy brings its own.")
@@ -95,14 +107,20 @@ class Scenario:
     controller_noise: float = setting(FAULTS, "2", number(0, 100),
         "The controller fault adds a uniform number up to this to each output.")
 
-    speed: float = setting(LIVE, "30", number(1e-3, 1e6, max=math.inf), "Multiple of real time.")
-    autostart: bool = setting(LIVE, "true", SWITCH, "false waits for the start service.")
+    backend: str = setting(LIVE, "sim", choice("sim", "real"), "The simulator, or physical robots.")
+    localization: str = setting(LIVE, "odom", choice("odom", "pose", "amcl"),
+        "real: odometry plus start pose, a PoseStamped in the map frame on pose, or amcl_pose.")
+    guard: str | None = setting(LIVE, "auto", or_auto(choice("onboard", "here")),
+        "real: where a base's guard runs; auto is onboard for a base with no timeout, else here.")
+    speed: float = setting(LIVE, "30", number(1e-3, 1e6, max=math.inf), "sim: multiple of real time.")
+    autostart: bool = setting(LIVE, "auto", or_auto(SWITCH),
+        "false waits for the start service; auto is true in simulation only.")
     rviz: bool | None = setting(LIVE, "auto", or_auto(SWITCH),
         "Open RViz; auto does where RViz and a display exist.")
     processes: int = setting(LIVE, "1", whole(1, 100), "How many processes the rover nodes share.")
     namespace: str = setting(LIVE, "", NAMESPACE, "Moves every node and topic of the swarm.")
-    network: bool = setting(LIVE, "false", SWITCH,
-        "true lets a simulated swarm reach other computers, as the shell's ROS variables say.")
+    network: bool = setting(LIVE, "auto", or_auto(SWITCH),
+        "Reach other computers, as the shell's ROS variables say; auto is true for real only.")
     start_timeout: float = setting(LIVE, "120", number(1, 3600),
         "Seconds that the first step waits for every rover.")
     rover_timeout: float = setting(LIVE, "20", number(0.1, 3600),
@@ -113,13 +131,18 @@ class Scenario:
     threads: int | None = setting(OUTPUT, "auto", or_auto(whole(1, 1024)),
         "Offline threads; auto is one per core.")
     # fmt: on
+    if TYPE_CHECKING:
+        places: tuple[Place, ...]  # where POIs start, if `pois` lists them
+        team: tuple[Robot, ...]  # each robot's profile and start, if there are robots
 
     def __init__(self, /, **settings: Any) -> None:
-        given = _parse_given(entries("setting", settings, NAMES))
+        typed = entries("setting", settings, NAMES)
+        files = _read("scenario", typed.pop("scenario", None)) | _read("fleet", typed.pop("fleet", None))
+        given = files | _parse(typed)
         values = _DEFAULTS | _network_of(given.get("policy"), given) | given
-        _derive(values)
+        rules.derive(values, given)
         self.__dict__.update(values, _given=given)
-        _check(self)
+        rules.check(self)
 
     def replace(self, /, **changes: Any) -> "Scenario":
         """A copy with some settings changed. Automatic values are worked out afresh."""
@@ -131,14 +154,35 @@ class Scenario:
         return self.steps // self.window
 
     @property
-    def size(self) -> tuple[float, float]:
-        """The arena's width and height in world units."""
-        return self.world_size, self.world_size
+    def floor(self) -> Arena:
+        """The arena in the map frame. Without an `arena`, its lower left corner is the origin."""
+        side = self.world_size * self.metres_per_unit
+        return self.arena or Arena(0.0, 0.0, side, side)
 
     @property
-    def origin(self) -> tuple[float, float]:
-        """Where the arena's lower left corner is in the map frame, in metres."""
-        return 0.0, 0.0
+    def size(self) -> tuple[float, float]:
+        """The arena's width and height in world units."""
+        if self.arena is None:
+            return self.world_size, self.world_size
+        width, height = self.arena.size
+        return width / self.metres_per_unit, height / self.metres_per_unit
+
+    def to_units(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """From metres in the map frame."""
+        left, bottom = self.arena[:2] if self.arena else (0.0, 0.0)
+        return (x - left) / self.metres_per_unit, (y - bottom) / self.metres_per_unit
+
+    def to_metres(self, x: Any, y: Any) -> tuple[Any, Any]:
+        floor, scale = self.floor, self.metres_per_unit
+        return floor.left + x * scale, floor.bottom + y * scale
+
+    @property
+    def physical(self) -> bool:
+        return bool(self.team and self.team[0].robot)
+
+    def profile(self, number: int) -> Profile:
+        """Of a physical team's robot."""
+        return cast(Profile, self.team[number].robot)
 
     @property
     def bound(self) -> float:
@@ -147,6 +191,8 @@ class Scenario:
 
     @property
     def mean_poi_value(self) -> float:
+        if self.places and not self.poi_turnover:
+            return sum(value for _, _, value in self.places) / self.pois
         return (self.poi_value_min + self.poi_value_max) / 2
 
     @property
@@ -155,63 +201,67 @@ class Scenario:
 
     def as_plain(self, *groups: str) -> dict[str, Any]:
         """The settings of the given groups, as numbers, text and lists that read back the same."""
-        chosen = [name for name, each in SETTINGS.items() if each.metadata["group"] in groups]
-        plain = {name: _plain(name, getattr(self, name)) for name in chosen}
-        if "fault_step" in plain and "fault_step" not in self.__dict__["_given"] and not self.faults:
+        plain = {}
+        for name, each in SETTINGS.items():
+            about, value = each.metadata, getattr(self, name)
+            if about["group"] in groups:
+                plain[name] = about["default"] if value is None else about["kind"].plain(value)
+        if self.places and "pois" in plain:
+            plain["pois"] = [list(place) for place in self.places]
+        if FAULTS in groups and not self.faults and not self.__dict__["_given"].get("fault_step"):
             plain["fault_step"] = "auto"
         return plain
 
 
+FILES = {
+    "scenario": "A shipped scenario's name, a YAML file of `name: value` lines, or a run folder.",
+    "fleet": "A second such file, which beats the first: by custom, a lab's robots and arena.",
+}
 SETTINGS: dict[str, Field[Any]] = {each.name: each for each in fields(Scenario)}
-NAMES = ["scenario", *SETTINGS]
-SCENARIO_HELP = "A shipped scenario's name, a YAML file of `name: value` lines, or a run folder."
+NAMES = [*FILES, *SETTINGS]
 _DEFAULTS = {
     name: each.metadata["kind"].parse(name, each.metadata["default"])
     for name, each in SETTINGS.items()
 }
 
 
+def default_text(name: str) -> str:
+    return "" if name in FILES else str(SETTINGS[name].metadata["default"])
+
+
 def describe(name: str) -> str:
+    if name in FILES:
+        return FILES[name]
     about = SETTINGS[name].metadata
     return f"{about['about']} Takes {about['kind'].valid}."
 
 
-def _plain(name: str, value: Any) -> Any:
-    if name == "events":
-        return [event._asdict() | {"rovers": list(event.rovers)} for event in value]
-    if name == "faults":
-        return ",".join(value) or "none"
-    if value == math.inf:
-        return "max" if name == "speed" else "unlimited"
-    if value is None:
-        return SETTINGS[name].metadata["default"]
-    return str(value) if isinstance(value, Path) else value
-
-
-def _parse_given(typed: dict[str, Any]) -> dict[str, Any]:
-    source = text("scenario", typed.pop("scenario", None) or "")
-    given = _read_scenario(locate("scenario", source, "scenarios")) if source else {}
+def _parse(typed: dict[str, Any]) -> dict[str, Any]:
+    given = {}
     for name, value in typed.items():
         about = SETTINGS[name].metadata
-        unset = value is None and "auto" not in about["kind"].valid
-        given[name] = _DEFAULTS[name] if unset else about["kind"].parse(name, value)
+        if isinstance(value, str) and value.lstrip().startswith(("[", "{")) and about["kind"] is not PATH:
+            value = parse_yaml(value, name) or []
+        given[name] = about["kind"].parse(name, about["default"] if value is None else value)
     return given
 
 
-def _read_scenario(path: Path) -> dict[str, Any]:
-    """Paths in a file count from the file's folder."""
+def _read(what: str, source: Any) -> dict[str, Any]:
+    """The settings in a scenario or fleet file. Paths in it count from its folder."""
+    if not text(what, source or ""):
+        return {}
+    path = locate(what, text(what, source), f"{what}s")
     path = path / "scenario.yaml" if path.is_dir() else path
-    content = read_yaml(path)
+    content, outer = read_yaml(path), FOLDER.set(path.parent)
     try:
-        typed = entries("setting", content, [*SETTINGS, "format"])
+        typed = entries("setting", content, [*SETTINGS, "format", *["fleet"] * (what != "fleet")])
         if whole(1, 10**6).parse("format", typed.pop("format", FORMAT)) > FORMAT:
             raise InputError("its format is from a newer rover_coordination")
-        for name, value in typed.items():
-            if SETTINGS[name].metadata["kind"] is PATH and text(name, value):
-                typed[name] = path.parent / Path(value).expanduser()
-        return _parse_given(typed)
+        return _read("fleet", typed.pop("fleet", None)) | _parse(typed)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    finally:
+        FOLDER.reset(outer)
 
 
 def _network_of(policy: Path | None, given: dict[str, Any]) -> dict[str, Any]:
@@ -219,35 +269,4 @@ def _network_of(policy: Path | None, given: dict[str, Any]) -> dict[str, Any]:
     names = {"learner", "symmetry"}
     if policy is None or names <= set(given) or not (policy / "scenario.yaml").is_file():
         return {}
-    return {name: value for name, value in _read_scenario(policy).items() if name in names}
-
-
-def _derive(values: dict[str, Any]) -> None:
-    automatic = {
-        "pois": values["rovers"],
-        "world_size": 75 * math.sqrt(values["rovers"] / 30),
-        "fault_step": values["steps"] // 2,
-    }
-    values.update({name: value for name, value in automatic.items() if values[name] is None})
-
-
-def _check(scenario: Scenario) -> None:
-    s, last = scenario, scenario.steps - 1
-    if s.steps < s.window:
-        raise InputError(f"steps must be at least one window ({s.window}), not {s.steps}")
-    if s.fault_step > last:
-        raise InputError(f"fault_step {s.fault_step} is past the end; choose from 0 to {last}")
-    if s.poi_value_min > s.poi_value_max:
-        raise InputError(
-            f"poi_value_min ({s.poi_value_min:g}) exceeds poi_value_max ({s.poi_value_max:g})"
-        )
-    if s.trials * s.windows > MOST_SCORE_ROWS:
-        raise InputError(
-            f"trials x steps / window gives {s.trials * s.windows:,} scores; "
-            f"the limit is {MOST_SCORE_ROWS:,}"
-        )
-    for event in s.events:
-        if event.step > last:
-            raise InputError(f"an event at step {event.step} is past the end; choose from 0 to {last}")
-        if max(event.rovers, default=0) >= s.rovers:
-            raise InputError(f"an event names rover {max(event.rovers)}; choose from 0 to {s.rovers - 1}")
+    return {name: value for name, value in _read("scenario", policy).items() if name in names}

@@ -1,11 +1,12 @@
 """Parsers for one value each. They take text as typed, or the Python value that it stands for."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from decimal import Decimal, InvalidOperation
 from numbers import Real
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,14 +14,24 @@ from rover_coordination.errors import InputError, unknown
 
 
 class Kind(NamedTuple):
-    """`parse(name, value)` gives a clean value or raises InputError. `valid` says what it takes."""
+    """`parse(name, value)` gives a clean value or raises InputError. `valid` says what it takes.
+
+    `plain` turns a clean value into numbers, text, lists and mappings that parse back to it.
+    """
 
     parse: Callable[[str, Any], Any]
     valid: str
+    plain: Callable[[Any], Any] = lambda value: value
+
+
+# The folder of the file being read, from which the paths in it count.
+FOLDER = ContextVar("folder", default=Path())
 
 
 def text(name: str, value: Any) -> str:
-    if not isinstance(value, str | Real | PathLike):
+    if "\0" in (value if isinstance(value, str) else ""):
+        raise InputError(f"{name} holds a NUL character")
+    if not isinstance(value, str | Real | os.PathLike):
         raise InputError(f"{name} must be a single value, not a {type(value).__name__}")
     return str(value).strip()
 
@@ -48,7 +59,8 @@ def number(low: float, high: float, whole: bool = False, **words: Any) -> Kind:
             pass
         raise refusal(name, valid, value)
 
-    return Kind(parse, valid)
+    spelling = {value: word for word, value in words.items()}
+    return Kind(parse, valid, lambda value: spelling.get(value, value))
 
 
 def whole(low: int, high: int, **words: Any) -> Kind:
@@ -74,7 +86,8 @@ def _switch(name: str, value: Any) -> bool:
 
 
 def _path(name: str, value: Any) -> Path | None:
-    return Path(text(name, value)).expanduser().absolute() if text(name, value) else None
+    typed = os.path.expanduser(text(name, value))
+    return (FOLDER.get() / typed).absolute() if typed else None
 
 
 def _namespace(name: str, value: Any) -> str:
@@ -85,7 +98,8 @@ def _namespace(name: str, value: Any) -> str:
 
 
 SWITCH = Kind(_switch, "true, false")
-PATH = Kind(_path, "a path")
+PATH = Kind(_path, "a path", str)
+COORDINATE = number(-1e5, 1e5)
 NAMESPACE = Kind(_namespace, "a ROS name such as team_a or lab/team_a")
 
 
@@ -96,7 +110,7 @@ def or_auto(kind: Kind) -> Kind:
         automatic = value is None or text(name, value).lower() == "auto"
         return None if automatic else kind.parse(name, value)
 
-    return Kind(parse, f"{kind.valid}, or auto")
+    return Kind(parse, f"{kind.valid}, or auto", kind.plain)
 
 
 def items(name: str, value: Any) -> list[Any]:
@@ -104,6 +118,13 @@ def items(name: str, value: Any) -> list[Any]:
     if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
         return list(value)
     return re.findall(r"[^\s,;\[\]]+", text(name, value))
+
+
+def numbers(name: str, value: Any, kind: Kind, fewest: int, most: int) -> tuple[float, ...]:
+    listed = items(name, value)
+    if not fewest <= len(listed) <= most:
+        raise InputError(f"{name} needs {' or '.join(map(str, sorted({fewest, most})))} numbers")
+    return tuple(kind.parse(name, item) for item in listed)
 
 
 def several(what: str, options: Iterable[str]) -> Kind:
@@ -116,7 +137,9 @@ def several(what: str, options: Iterable[str]) -> Kind:
             raise InputError(f"{name} lists none together with a {what}")
         return tuple(option for option in options if option in chosen)
 
-    return Kind(parse, f"{one.valid}; several with commas")
+    return Kind(
+        parse, f"{one.valid}; several with commas", lambda chosen: ",".join(chosen) or "none"
+    )
 
 
 def entries(

@@ -13,12 +13,11 @@ from rover_coordination.offline.engine import Trial
 from rover_coordination.results.folder import read_policy
 from rover_coordination.results.result import Array
 from rover_coordination.settings.arguments import assignments
-from rover_coordination.settings.scenario import FAULTS, LEARNING, WORLD, Scenario
+from rover_coordination.settings.scenario import FILES, STORED, Scenario
 from rover_coordination.simd import Floats
 
 MOST_POINTS, MOST_TRIALS = 10_000, 10_000_000
 PAIRS_PER_PIECE = 400_000_000  # about half a second
-RESULT_SETTINGS = (WORLD, LEARNING, FAULTS)
 
 
 class Piece(NamedTuple):
@@ -49,7 +48,7 @@ class Point(NamedTuple):
     def pieces(self) -> Iterator[Piece]:
         """A piece's key is a digest of all that its scores depend on."""
         scenario, policy = self.scenario, read_policy(self.scenario)
-        settings = scenario.as_plain(*RESULT_SETTINGS) | {"trials": None, "policy": None}
+        settings = scenario.as_plain(*STORED) | {"trials": None, "policy": None}
         digest = hashlib.sha256(
             repr(settings).encode() + (b"" if policy is None else policy.tobytes())
         )
@@ -76,7 +75,7 @@ def parse_axes(over: list[str]) -> dict[str, list[str]]:
 
 
 def points(axes: dict[str, list[str]], settings: dict[str, Any]) -> list[Point]:
-    sweepable = {"scenario", *Scenario().as_plain(*RESULT_SETTINGS)} - {"trials"}
+    sweepable = {*FILES, *Scenario().as_plain(*STORED)} - {"trials"}
     if not axes:
         raise InputError("a sweep needs at least one --over name=a,b,c")
     if math.prod(map(len, axes.values())) > MOST_POINTS:

@@ -14,10 +14,10 @@ from rover_coordination.progress import Progress
 from rover_coordination.results.files import read_arrays, write_arrays, write_table, write_text
 from rover_coordination.results.folder import RESULTS, claim
 from rover_coordination.results.result import Array, final
-from rover_coordination.settings.scenario import FORMAT
+from rover_coordination.settings.scenario import FORMAT, STORED
 from rover_coordination.studies import sweep_figure
 from rover_coordination.studies.claims import table
-from rover_coordination.studies.grid import RESULT_SETTINGS, Piece, Point, points
+from rover_coordination.studies.grid import Piece, Point, points
 from rover_coordination.studies.statistics import estimate
 from rover_coordination.studies.workers import on_cluster, on_threads
 
@@ -53,7 +53,7 @@ def sweep(
 
 def _open(axes: dict[str, list[str]], grid: list[Point]) -> Path:
     first = grid[0].scenario
-    fixed = {n: v for n, v in first.as_plain(*RESULT_SETTINGS).items() if n not in axes}
+    fixed = {n: v for n, v in first.as_plain(*STORED).items() if n not in axes}
     record = yaml.safe_dump({"format": FORMAT, "over": axes, "first_point": fixed}, sort_keys=False)
     saved = first.out and first.out / "sweep.yaml"
     resuming = bool(saved and saved.exists() and saved.read_bytes() == record.encode())

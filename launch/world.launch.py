@@ -1,0 +1,8 @@
+"""The base station's part of a real fleet. `--show-args` lists the settings."""
+
+from launch import LaunchDescription
+from rover_coordination.nodes.launching import launch_description
+
+
+def generate_launch_description() -> LaunchDescription:
+    return launch_description("world")

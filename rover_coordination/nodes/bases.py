@@ -1,0 +1,58 @@
+"""How a real base appears on ROS: its topics, its Twist type and its pose messages."""
+
+import math
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from rover_coordination.hardware.localization import Pose
+from rover_coordination.live.installation import JAZZY, rclpy_version
+from rover_coordination.settings.scenario import Scenario
+
+TWISTS = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
+FIX_TYPE, FIX_QOS = (
+    PoseWithCovarianceStamped,
+    QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+)
+
+
+class Base:
+    def __init__(self, scenario: Scenario, number: int) -> None:
+        self.name, self.profile = scenario.team[number].namespace, scenario.profile(number)
+        self._swarm = scenario.namespace
+        self.cmd_vel, self.scan = self._topic(self.profile.cmd_vel), self._topic(self.profile.scan)
+        tracked = scenario.localization == "pose"
+        self.pose = self._topic("pose" if tracked else self.profile.odom)
+        self.pose_type = PoseStamped if tracked else Odometry
+        self.fix = self._topic("amcl_pose") if scenario.localization == "amcl" else None
+        by_distribution = self.profile.twist == "by_distribution"
+        stamped = (
+            rclpy_version() >= JAZZY if by_distribution else self.profile.twist == "TwistStamped"
+        )
+        self.twist = TwistStamped if stamped else Twist
+
+    def _topic(self, topic: str) -> str:
+        """A part that starts with a slash stands for itself."""
+        whole = ""
+        for part in filter(None, (self._swarm, self.name, topic)):
+            whole = part if part.startswith("/") else f"{whole}/{part}"
+        return whole
+
+    def twists_heard(self, node: Any) -> set[Any]:
+        """The types that something listens for on cmd_vel."""
+        listeners = node.get_subscriptions_info_by_topic(self.cmd_vel)
+        return {TWISTS[each.topic_type] for each in listeners if each.topic_type in TWISTS}
+
+
+def stamp_seconds(message: Any) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)
+
+
+def planar(message: Any) -> Pose:
+    """Of Odometry, PoseStamped or PoseWithCovarianceStamped. A null orientation gives NaN."""
+    pose = getattr(message.pose, "pose", message.pose)
+    q = pose.orientation
+    sin, cos = 2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z
+    return Pose(pose.position.x, pose.position.y, math.atan2(sin, cos) if sin or cos else math.nan)

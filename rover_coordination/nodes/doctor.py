@@ -1,0 +1,94 @@
+"""`rovers doctor`: looks at a fleet before it moves. It only listens."""
+
+import math
+import os
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import rclpy
+from rclpy.qos import DurabilityPolicy
+
+from rover_coordination.hardware.localization import STALE
+from rover_coordination.live.plan import guard_is_here
+from rover_coordination.nodes.base import best_effort
+from rover_coordination.nodes.bases import FIX_QOS, FIX_TYPE, Base, planar, stamp_seconds
+from rover_coordination.nodes.host import create_executor, start_ros
+from rover_coordination.settings.rules import crowding
+from rover_coordination.settings.scenario import Scenario
+
+LARGEST_SKEW = 0.25
+Heard = list[tuple[float, Any]]
+
+
+def examine(scenario: Scenario, seconds: float) -> list[str]:
+    """Returns the problems found."""
+    start_ros(scenario)
+    node = rclpy.create_node(f"doctor_{os.getpid()}", namespace=f"/{scenario.namespace}")
+    bases = [Base(scenario, number) for number in range(scenario.rovers)]
+    heard: dict[str, Heard] = {}
+
+    def note(topic: str, message: Any) -> None:
+        heard.setdefault(topic, []).append((time.time(), message))
+
+    for base in bases:
+        node.create_subscription(
+            base.pose_type, base.pose, partial(note, base.pose), best_effort(10)
+        )
+        if base.fix:
+            node.create_subscription(FIX_TYPE, base.fix, partial(note, base.fix), FIX_QOS)
+    executor, end = create_executor(), time.monotonic() + seconds
+    executor.add_node(node)
+    while time.monotonic() < end:
+        executor.spin_once(0.1)
+    nodes, problems, poses = node.get_node_names_and_namespaces(), [], []
+    for number, base in enumerate(bases):
+        found = [*_pose_problems(node, base, heard), *_command_problems(node, base)]
+        if not node.count_publishers(base.pose) and not node.count_subscribers(base.cmd_vel):
+            found = [f"missing: nothing publishes {base.pose} or listens on {base.cmd_vel}"]
+        guards = nodes.count((f"guard_{number}", f"/{scenario.namespace}"))
+        if guards > 1 or not (guards or guard_is_here(scenario, number)):
+            found.append(
+                f"it needs one guard on board, and has {guards}: see `rovers guard --help`"
+            )
+        problems += [f"{base.name}: {problem}" for problem in found]
+        absolute = heard.get(base.fix or base.pose) if scenario.localization != "odom" else None
+        poses.append(planar(absolute[-1][1]) if absolute else None)
+    executor.shutdown()
+    rclpy.shutdown()
+    return problems + [f"overlapping starts: {problem}" for problem in crowding(scenario, poses)]
+
+
+def _pose_problems(node: Any, base: Base, heard: dict[str, Heard]) -> Iterator[str]:
+    publishers, messages = node.get_publishers_info_by_topic(base.pose), heard.get(base.pose, [])
+    if len(publishers) > 1:
+        yield f"{len(publishers)} publishers on {base.pose}: two robots or simulators share that name"
+    if base.fix and base.fix not in heard:
+        yield f"no {base.fix}: give AMCL an initial pose, and its QoS must be reliable and transient local"
+    if len(messages) < 2:
+        kinds = ", ".join({each.topic_type for each in publishers}) or "nothing"
+        yield f"no {base.pose_type.__name__} arrives on {base.pose}, where there is {kinds}"
+        return
+    (first, _), (arrived, last) = messages[0], messages[-1]
+    if (interval := (arrived - first) / (len(messages) - 1)) > STALE / 2:
+        yield f"{base.pose} comes at {1 / interval:.1f} Hz, and the guard needs {2 / STALE:.0f}"
+    if not math.isfinite(sum(planar(last))):
+        yield f"{base.pose} holds a pose that is not finite"
+    skew = max(stamp_seconds(message) - at for at, message in messages)
+    if abs(skew) > LARGEST_SKEW:
+        yield f"clock skew of {skew:+.2f} s against this computer: run chrony, and not simulated time"
+
+
+def _command_problems(node: Any, base: Base) -> Iterator[str]:
+    heard = base.twists_heard(node)
+    if not heard:
+        yield f"nothing listens on {base.cmd_vel}"
+    elif base.twist not in heard:
+        yield f"wrong Twist type: the base takes {heard.pop().__name__}, and its profile says {base.twist.__name__}"
+    for listener in node.get_subscriptions_info_by_topic(base.cmd_vel):
+        if listener.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
+            yield f"QoS: {listener.node_name} wants transient local commands, and ours are volatile"
+    for rival in node.get_publishers_info_by_topic(base.cmd_vel):
+        if not rival.node_name.startswith("guard_"):
+            yield f"{rival.node_name} also publishes on {base.cmd_vel}, and could overrule a stop"

@@ -1,0 +1,153 @@
+"""Settings that follow from others, and settings that must agree."""
+
+import itertools
+import math
+from typing import TYPE_CHECKING, Any
+
+from rover_coordination.errors import InputError
+from rover_coordination.settings.places import Arena
+from rover_coordination.settings.robots import MOST_ROBOTS, Profile, Robot
+
+if TYPE_CHECKING:
+    from rover_coordination.settings.scenario import Scenario
+
+MOST_SCORE_ROWS = 20_000_000
+SPACING = 75 / math.sqrt(30)  # world units per square root of a rover, at the paper's density
+WALKING_PACE = 1.0  # m/s
+RADII_PER_ROBOT = 17  # likewise for the default arena: 4 m for five Burgers, 10 m for thirty
+
+
+def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
+    """Fill in what is automatic, and add `places` and `team`."""
+
+    def default(**automatic: Any) -> None:
+        values.update({name: value for name, value in automatic.items() if given.get(name) is None})
+
+    robots = values["robots"]
+    if robots:
+        default(rovers=len(robots))
+    count = values["rovers"]
+    if robots and len(robots) != count:
+        raise InputError(f"rovers is {count}, but the fleet lists {len(robots)} robots")
+    profiles = [robot.robot or values["robot"] for robot in robots] or [values["robot"]]
+    if any(profiles) and not (all(profiles) and count <= MOST_ROBOTS):
+        raise InputError(f"a team of robots has at most {MOST_ROBOTS:,}, and each needs a profile")
+    if all(profiles):
+        side = math.ceil(max(3, RADII_PER_ROBOT * max(p.radius for p in profiles) * count**0.5))
+        default(arena=Arena.centred(side, side), start="grid")
+    _derive_scale(values, given, default)
+    if all(profiles):
+        reach = values["max_move"] * values["metres_per_unit"]
+        default(seconds_per_step=max(_step_time(profile, reach) for profile in profiles))
+    real = values["backend"] == "real"
+    default(fault_step=values["steps"] // 2, autostart=not real, network=real)
+    values["places"] = places = values["pois"] if isinstance(values["pois"], tuple) else ()
+    if places:
+        worths = [value for _, _, value in places]
+        default(poi_turnover=0.0, poi_value_min=min(worths), poi_value_max=max(worths))
+        values["pois"] = len(places)
+    elif "pois" in given or values["arena"]:
+        default(pois=count)
+    values["team"] = _team(values) if robots or all(profiles) else ()
+
+
+def _derive_scale(values: dict[str, Any], given: dict[str, Any], default: Any) -> None:
+    arena, count = values["arena"], values["rovers"]
+    default(seconds_per_step=1.0)
+    if arena is None:
+        default(metres_per_unit=1.0)
+        values["world_size"] = values["world_size"] or 75 * math.sqrt(count / 30)
+        return
+    (width, height), size = arena.size, given.get("world_size")
+    scale = max(width, height) / size if size else math.sqrt(width * height / count) / SPACING
+    default(metres_per_unit=scale)
+    values["world_size"] = max(width, height) / values["metres_per_unit"]
+    if size and not math.isclose(size, values["world_size"], rel_tol=1e-6):
+        raise InputError("arena, world_size and metres_per_unit disagree; give two of them")
+
+
+def _step_time(profile: Profile, longest_move: float) -> float:
+    """Time for half of the longest move and for a quarter turn, and never above walking pace."""
+    walking = 2**0.5 * longest_move / WALKING_PACE
+    seconds = max(0.5, walking, 0.53 * longest_move / profile.max_speed, 2 / profile.max_turn_rate)
+    return min(20.0, math.ceil(seconds * 10) / 10)
+
+
+def grid_cell(number: int, count: int, width: float, height: float) -> tuple[float, float]:
+    """The centre of one of `count` equal cells, filled row by row from the lower left."""
+    columns = min(count, math.ceil(math.sqrt(count * width / height)))
+    row, column = divmod(number, columns)
+    return (column + 0.5) * width / columns, (row + 0.5) * height / math.ceil(count / columns)
+
+
+def _team(values: dict[str, Any]) -> tuple[Robot, ...]:
+    count, side = values["rovers"], values["world_size"] * values["metres_per_unit"]
+    arena = values["arena"] or Arena(0, 0, side, side)
+    team = []
+    for number in range(count):
+        robot = (
+            values["robots"][number] if values["robots"] else Robot(f"rover_{number}", None, None)
+        )
+        x, y = grid_cell(number, count, *arena.size)
+        start = robot.start or (arena.left + x, arena.bottom + y, 0.0)
+        team.append(Robot(robot.namespace, robot.robot or values["robot"], start))
+    return tuple(team)
+
+
+def check(scenario: "Scenario") -> None:
+    s, last = scenario, scenario.steps - 1
+    low, high, rows = s.poi_value_min, s.poi_value_max, s.trials * s.windows
+    problems = [
+        (s.steps < s.window, f"steps must be at least one window ({s.window}), not {s.steps}"),
+        (
+            s.fault_step > last,
+            f"fault_step {s.fault_step} is past the end; choose from 0 to {last}",
+        ),
+        (low > high, f"poi_value_min ({low:g}) exceeds poi_value_max ({high:g})"),
+        (rows > MOST_SCORE_ROWS, f"trials x steps / window exceeds {MOST_SCORE_ROWS:,} scores"),
+        (s.world_size > 1e5, "the arena is over 100,000 world units wide; raise metres_per_unit"),
+        (s.physical and s.start != "grid", "robots start on a grid, or where a fleet file says"),
+        (
+            s.backend == "real" and not s.physical,
+            "backend:=real cannot drive the ideal rover; set robot or fleet",
+        ),
+    ]
+    for wrong, message in problems:
+        if wrong:
+            raise InputError(message)
+    for event in s.events:
+        if event.step > last:
+            raise InputError(f"an event at step {event.step} is past the end; choose up to {last}")
+        if max(event.rovers, default=0) >= s.rovers:
+            raise InputError(
+                f"an event names rover {max(event.rovers)}; choose up to {s.rovers - 1}"
+            )
+    for x, y, _ in s.places:
+        if s.floor.clearance(x, y) < 0:
+            raise InputError(f"the POI at ({x:g}, {y:g}) is outside the arena, {_span(s.floor)}")
+    for problem in crowding(s, [robot.start for robot in s.team]):
+        raise InputError(f"overlapping starts: {problem}")
+
+
+def crowding(scenario: "Scenario", poses: list[Any]) -> list[str]:
+    """What is wrong with the team standing at these poses, of which some may be None."""
+    placed = [
+        (robot.namespace, robot.robot.radius if robot.robot else 0.0, pose[:2])
+        for robot, pose in zip(scenario.team, poses, strict=True)
+        if pose
+    ]
+    problems = [
+        f"{name} is not wholly inside the arena, {_span(scenario.floor)}"
+        for name, radius, place in placed
+        if scenario.floor.clearance(*place) < radius
+    ]
+    for (one, a, here), (other, b, there) in itertools.combinations(placed, 2):
+        if math.dist(here, there) < a + b:
+            problems.append(
+                f"{one} and {other} are {math.dist(here, there):.2f} m apart, and need {a + b:.2f}"
+            )
+    return problems
+
+
+def _span(arena: Arena) -> str:
+    return f"x from {arena.left:g} to {arena.right:g} and y from {arena.bottom:g} to {arena.top:g}"

@@ -1,0 +1,98 @@
+"""A floor with stand-in bases on it, and the truth about where they went."""
+
+import itertools
+import json
+import math
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import yaml
+from swarm import ROVERS, wait_for, words
+
+BURGER_RADIUS = 0.105
+
+
+class Base:
+    def __init__(self, launcher, name, start, prefix=(), **options):
+        self._log = Path(f"{name}.jsonl").absolute()
+        options |= {
+            "namespace": f"/{launcher.namespace}/{name}",
+            "log": str(self._log),
+            "start": start,
+        }
+        script = Path(__file__).with_name("standin.py")
+        self.running = launcher.start([*prefix, sys.executable, script, json.dumps(options)])
+
+    def set(self, **options):
+        draft = Path(f"{self._log}.draft")
+        draft.write_text(json.dumps(options))
+        draft.rename(f"{self._log}.set")
+
+    @property
+    def records(self):
+        lines = self._log.read_text().split("\n")[:-1] if self._log.exists() else []
+        return [json.loads(line) for line in lines]
+
+    @property
+    def path(self):
+        """Rows of time, x, y."""
+        return np.array([[each["time"], *each["pose"][:2]] for each in self.records]).reshape(-1, 3)
+
+    def travelled(self, since=0.0):
+        path = self.path
+        return np.hypot(*np.diff(path[path[:, 0] >= since, 1:], axis=0).T).sum()
+
+    def wait_until_driving(self):
+        since = time.time()
+        wait_for(
+            lambda: self.travelled(since) > 0.1 and any(self.records[-1]["asked"]), patience=90
+        )
+
+    def stop_delay(self, since, holding=1.0):
+        """Seconds from `since` to a zero command, which must then stand for a while."""
+
+        def stopped_at():
+            later = [each for each in self.records if each["time"] >= since]
+            moving = [n for n, each in enumerate(later) if any(each["asked"])]
+            rest = later[moving[-1] + 1 :] if moving else later
+            return (
+                rest[0]["time"] if rest and rest[-1]["time"] - rest[0]["time"] >= holding else None
+            )
+
+        return wait_for(stopped_at, patience=20) - since
+
+
+class Lab:
+    def __init__(self, launcher, starts, **settings):
+        self.launcher, self.starts, self.bases = launcher, starts, []
+        robots = [
+            {"namespace": f"base_{n}", "start": list(start)} for n, start in enumerate(starts)
+        ]
+        # A random walk always has somewhere to go, so a base that stands still has been stopped.
+        fleet = {"robot": "turtlebot3_burger", "arena": [4, 4], "robots": robots, "learner": "walk"}
+        fleet |= {"namespace": launcher.namespace, "seconds_per_step": 0.6, "metres_per_unit": 0.13}
+        Path("lab.yaml").write_text(yaml.safe_dump(fleet | settings))
+
+    def base(self, number, **options):
+        options.setdefault("start", self.starts[number])
+        self.bases.append(Base(self.launcher, f"base_{number}", **options))
+        return self.bases[-1]
+
+    def start(self, part, prefix=(), env=None, **settings):
+        return self.launcher.start(
+            [*prefix, *ROVERS, part, *words(fleet="lab.yaml", **settings)], env
+        )
+
+    def swarm(self, **settings):
+        return self.start("swarm", **{"backend": "real", "guard": "here", "out": "live"} | settings)
+
+    def least_gaps(self):
+        """Between two robots, and between a robot and a wall."""
+        paths = [base.path for base in self.bases]
+        between = math.inf
+        for one, other in itertools.combinations(paths, 2):
+            there = [np.interp(one[:, 0], other[:, 0], other[:, axis]) for axis in (1, 2)]
+            between = min(between, np.hypot(*(one[:, 1:].T - there)).min() - 2 * BURGER_RADIUS)
+        return between, 2 - max(abs(path[:, 1:]).max() for path in paths) - BURGER_RADIUS

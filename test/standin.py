@@ -1,0 +1,178 @@
+"""A stand-in for a real base, as a process of its own. It shares no code with the package.
+
+Commands reach its wheels late, its wheels have inertia, and its odometry starts at zero, drifts and
+is late too. It logs the truth, one JSON line per change of command and per tenth of a second.
+Its parameters can be changed while it runs, by writing JSON to LOG.set.
+"""
+
+import json
+import math
+import sys
+import time
+from collections import deque
+from pathlib import Path
+from types import SimpleNamespace
+
+import rclpy
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.experimental.events_executor import EventsExecutor
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from sensor_msgs.msg import LaserScan
+
+DEFAULTS = {
+    "start": [0, 0, 0],
+    "stamped": True,
+    "timeout": None,
+    "max_speed": 0.22,
+    "max_turn_rate": 2.84,
+    "best_effort": False,
+    "latched_commands": False,
+    "odom": "odom",
+    "skew": 0.0,
+    "deaf": False,
+    "pose": "good",  # or "silent" or "nan"
+    "absolute": None,  # or "pose" or "amcl"
+    "pillar": None,  # x, y, radius: seen only by a laser
+    "scan_yaw": 0.0,
+    "scanning": True,
+}
+LATENCY, PERIOD, ACCELERATION, TURN_ACCELERATION = 0.06, 1 / 30, 1.5, 8.0
+DISTANCE_DRIFT, TURN_DRIFT = 1.01, 1.001
+
+
+def limit(value, most):
+    return max(-most, min(most, value))
+
+
+def advanced(pose, distance, turn):
+    middle = pose[2] + turn / 2
+    return (
+        pose[0] + distance * math.cos(middle),
+        pose[1] + distance * math.sin(middle),
+        pose[2] + turn,
+    )
+
+
+def fill(message, target, pose, seconds):
+    message.header.stamp.sec, message.header.stamp.nanosec = int(seconds), int(seconds % 1 * 1e9)
+    target.position.x, target.position.y = float(pose[0]), float(pose[1])
+    target.orientation.z, target.orientation.w = math.sin(pose[2] / 2), math.cos(pose[2] / 2)
+    return message
+
+
+class StandIn:
+    def __init__(self, namespace, log, **options):
+        self.node = node = rclpy.create_node(
+            "base", namespace=namespace, start_parameter_services=False
+        )
+        self.given = given = SimpleNamespace(**DEFAULTS | options)
+        self.log, self.changes = open(log, "a", buffering=1), Path(f"{log}.set")  # noqa: SIM115
+        self.truth = (*given.start[:2], math.radians(given.start[2]))
+        self.odometry, self.fixed_at = (0.0, 0.0, 0.0), None
+        self.commands, self.readings = deque(), deque()
+        self.asked = self.wanted = self.speeds = (0.0, 0.0)
+        self.heard_at, self.moved_at, self.ticks = 0.0, time.time(), 0
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        kind = TwistStamped if given.stamped else Twist
+        node.create_subscription(
+            kind, "cmd_vel", self.hear, latched if given.latched_commands else 10
+        )
+        self.odom = node.create_publisher(
+            Odometry, given.odom, qos_profile_sensor_data if given.best_effort else 10
+        )
+        if given.absolute == "pose":
+            self.tracker = node.create_publisher(PoseStamped, "pose", 10)
+        if given.absolute == "amcl":
+            self.amcl = node.create_publisher(PoseWithCovarianceStamped, "amcl_pose", latched)
+        if given.pillar:
+            self.laser = node.create_publisher(LaserScan, "scan", qos_profile_sensor_data)
+        node.create_timer(PERIOD, self.tick)
+
+    def hear(self, message):
+        now, given = time.time(), self.given
+        stamp = (
+            message.header.stamp.sec + message.header.stamp.nanosec / 1e9 if given.stamped else 0
+        )
+        if stamp and now + given.skew - stamp > 0.5:
+            return
+        twist = message.twist if given.stamped else message
+        asked, self.heard_at = (twist.linear.x, twist.angular.z), now
+        changed, self.asked = any(asked) != any(self.asked), asked
+        if changed:
+            self.record(now)
+        if not given.deaf:
+            self.commands.append((now + LATENCY, [math.trunc(part * 100) / 100 for part in asked]))
+
+    def record(self, now):
+        print(
+            json.dumps(
+                {"time": now, "pose": self.truth, "asked": self.asked, "heard": self.heard_at}
+            ),
+            file=self.log,
+        )
+
+    def tick(self):
+        now, given = time.time(), self.given
+        seconds, self.moved_at, self.ticks = now - self.moved_at, now, self.ticks + 1
+        if self.changes.exists():
+            vars(given).update(json.loads(self.changes.read_text()))
+            self.changes.unlink()
+        while self.commands and self.commands[0][0] <= now:
+            speed, turn = self.commands.popleft()[1]
+            self.wanted = limit(speed, given.max_speed), limit(turn, given.max_turn_rate)
+        if given.timeout and now - self.heard_at > given.timeout:
+            self.wanted = (0.0, 0.0)
+        parts = zip(self.speeds, self.wanted, (ACCELERATION, TURN_ACCELERATION), strict=True)
+        self.speeds = [have + limit(want - have, most * seconds) for have, want, most in parts]
+        distance, turn = self.speeds[0] * seconds, self.speeds[1] * seconds
+        self.truth = advanced(self.truth, distance, turn)
+        self.odometry = advanced(self.odometry, distance * DISTANCE_DRIFT, turn * TURN_DRIFT)
+        self.readings.append((now + given.skew, self.odometry, self.truth))
+        if len(self.readings) > 1:
+            self.report(*self.readings.popleft())
+        if self.ticks % 3 == 0:
+            self.record(now)
+        if given.pillar and given.scanning and self.ticks % 6 == 0:
+            self.scan()
+
+    def report(self, stamp, odometry, truth):
+        given = self.given
+        if given.pose == "silent":
+            return
+        if given.pose == "nan":
+            odometry = truth = (math.nan, 0.0, 0.0)
+        message = Odometry()
+        self.odom.publish(fill(message, message.pose.pose, odometry, stamp))
+        if given.absolute == "pose":
+            message = PoseStamped()
+            self.tracker.publish(fill(message, message.pose, truth, stamp))
+        if given.absolute == "amcl" and (
+            not self.fixed_at or math.dist(truth, self.fixed_at) > 0.25
+        ):
+            message, self.fixed_at = PoseWithCovarianceStamped(), truth
+            self.amcl.publish(fill(message, message.pose.pose, truth, stamp))
+
+    def scan(self):
+        (x, y, radius), ranges = self.given.pillar, []
+        dx, dy = x - self.truth[0], y - self.truth[1]
+        for beam in range(360):
+            angle = self.truth[2] + math.radians(beam + self.given.scan_yaw)
+            along = dx * math.cos(angle) + dy * math.sin(angle)
+            inside = radius**2 - (dx * dx + dy * dy - along**2)
+            ranges.append(
+                along - inside**0.5
+                if inside > 0 and along > 0
+                else (math.nan, math.inf, 0.0)[beam % 3]
+            )
+        self.laser.publish(
+            LaserScan(angle_increment=math.radians(1), range_min=0.12, range_max=3.5, ranges=ranges)
+        )
+
+
+if __name__ == "__main__":
+    rclpy.init()
+    executor = EventsExecutor()
+    executor.add_node(StandIn(**json.loads(sys.argv[1])).node)
+    while rclpy.ok():
+        executor.spin_once(0.1)

@@ -1,0 +1,131 @@
+"""A world and five robots, each in a network namespace of its own, on a bridge that loses packets."""
+
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lab import Lab
+from swarm import ROVERS, wait_for
+
+from rover_coordination import Scenario
+
+pytest.importorskip("rover_coordination.msg")
+STARTS = [(-1, -1, 0), (1, 1, 180), (1, -1, 90), (-1, 1, -90), (0, 0, 0)]
+LAN = ["env", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "FASTDDS_BUILTIN_TRANSPORTS=UDPv4"]
+
+
+def sh(line):
+    subprocess.run(line, shell=True, check=True, timeout=30)
+
+
+class Network:
+    """The bridge has a namespace too, so that nothing here can reach the computer's own network."""
+
+    def __init__(self, hosts):
+        self.names = [f"rovers{os.getpid()}_{n}" for n in range(hosts + 1)]
+
+    def create(self):
+        *hosts, switch = self.names
+        sh(f"ip netns add {switch}; ip -n {switch} link add lan up type bridge mcast_snooping 0")
+        for number, host in enumerate(hosts):
+            sh(f"""set -e; ip netns add {host}; ip -n {host} link set lo up
+                ip -n {switch} link add port{number} up master lan type veth peer eth0 netns {host}
+                ip -n {host} address add 192.0.2.{number + 1}/24 dev eth0
+                ip -n {host} link set eth0 up; ip -n {host} route add 224.0.0.0/4 dev eth0""")
+
+    def on(self, host):
+        return ["ip", "netns", "exec", self.names[host], *LAN]
+
+    def lose(self, host, percent):
+        rule = (
+            f'iifname "eth0" ip saddr != 192.0.2.{host + 1} numgen random mod 101 < {percent} drop'
+        )
+        rules = f"flush ruleset\ntable ip loss {{\nchain in {{\ntype filter hook input priority 0\n{rule}\n}}\n}}"
+        subprocess.run([*self.on(host), "nft", "-f", "-"], input=rules, text=True, check=True)
+
+    def plug(self, host, state):
+        sh(f"ip -n {self.names[-1]} link set port{host} {'master lan' if state else 'nomaster'}")
+
+
+@pytest.fixture
+def network(launcher):
+    if (
+        not (shutil.which("ip") and shutil.which("nft"))
+        or subprocess.run(["unshare", "-n", "true"]).returncode
+    ):
+        pytest.skip("network namespaces need root, iproute2 and nftables")
+    network = Network(6)
+    try:
+        network.create()
+        yield network
+    finally:
+        for name in network.names:
+            subprocess.run(["ip", "netns", "delete", name])
+
+
+def checkpoint():
+    return (
+        dict(np.load("live/checkpoint.npz"))
+        if Path("live/checkpoint.npz").exists()
+        else {"step": 0}
+    )
+
+
+def test_a_mission_survives_loss_a_partition_and_kills(launcher, network):
+    lab = Lab(launcher, STARTS, learner="es", steps=120, window=5, gossip=False)
+    for host in range(6):
+        network.lose(host, 21)
+    bases = [lab.base(n, prefix=network.on(n)) for n in range(5)]
+    robots = [lab.start("rover", network.on(n), number=n) for n in range(5)]
+    wait_for(lambda: all("no contact" in robot.log for robot in robots))
+    world = lab.start("world", network.on(5), out="live", autostart=True)
+    wait_for(lambda: checkpoint()["step"] > 25 and all(base.travelled() > 0.2 for base in bases))
+
+    network.plug(1, False)
+    cut = time.time()
+    time.sleep(10)
+    assert bases[1].travelled(cut + 2) == 0 and max(base.travelled(cut + 2) for base in bases) > 0.2
+    network.plug(1, True)
+
+    (memory,) = Path("ros").rglob("rover_2.npz")
+    robots[2].child("nodes rover_2").kill()
+    learnt = np.load(memory)["learner.weights"][:, 0]
+    wait_for(lambda: "rejoined with what it had learnt" in robots[2].log)
+    time.sleep(0.3)
+    first = Scenario(fleet="lab.yaml")
+    from rover_coordination.offline.engine import Trial
+
+    untrained = Trial(first, 0).learner.weights[:, 0]
+    rejoined = np.load(memory)["learner.weights"][:, 0]
+    assert np.linalg.norm(rejoined - learnt) < np.linalg.norm(learnt - untrained) / 2
+
+    world.child("nodes world").kill()
+    before = checkpoint()
+    log = world.finish(patience=200)
+    assert f"resumed at step {before['step']}" in log and "Finished 120 steps" in log
+    scores = np.loadtxt("live/scores.csv", delimiter=",", skiprows=1, usecols=2)
+    kept = before["step"] // 5
+    np.testing.assert_allclose(scores[:kept], before["windows"][:kept, 0], rtol=1e-9)
+    assert len(scores) == 24 and scores.min() > 0 and min(lab.least_gaps()) > 0
+    assert all(base.travelled(float(before["time"]) + 3) > 0.1 for base in bases)
+
+
+def test_a_simulated_swarm_cannot_be_heard_from_another_host(launcher, network):
+    outward = [*network.on(0), "ROS_STATIC_PEERS=192.0.2.2"]
+    swarm = launcher.start([*outward, *ROVERS, "swarm", "rovers:=2"])
+    wait_for(lambda: "3000 steps" in swarm.log)
+    script = "import rclpy, time; rclpy.init(); n = rclpy.create_node('n'); time.sleep(4); print(n.get_node_names())"
+
+    def seen_from(host):
+        command = [*network.on(host), "ROS_STATIC_PEERS=192.0.2.1", ROVERS[0], "-c", script]
+        return launcher.start(command).finish()
+
+    assert "world" in seen_from(0) and "world" not in seen_from(1)
+    second = launcher.start([*network.on(2), *ROVERS, "swarm", "rovers:=2", "network:=true"])
+    wait_for(lambda: "3000 steps" in second.log)
+    third = launcher.start([*network.on(3), *ROVERS, "swarm", "rovers:=2", "network:=true"])
+    assert "already running" in third.finish(2)
