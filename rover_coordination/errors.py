@@ -21,7 +21,7 @@ def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
 
 def report(error: InputError | OSError) -> int:
     """Print the one line, and return the exit status."""
-    where = f"{error.filename}: " if getattr(error, "filename", None) else ""
+    where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
     cause = " ".join(str(getattr(error, "strerror", None) or error).split())
     print(f"error: {where}{cause}", file=sys.stderr)
     return REFUSED if isinstance(error, InputError) else 1

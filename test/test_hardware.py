@@ -86,7 +86,9 @@ def test_bases_with_their_own_ways_all_drive_where_the_world_thinks(launcher, pr
     ):
         lab.base(number, **way)
     swarm = lab.swarm()
-    wait_for(lambda: swarm.log.count("waiting for start") >= 4 and "switching" in swarm.log)
+    wait_for(
+        lambda: swarm.log.count("waiting for start") >= 4 and "unlike its profile" in swarm.log
+    )
     assert probe.call("start").message == "started"
     assert "Finished 30 steps" in swarm.finish()
     believed = np.load("live/trace.npz")["rovers"][-1, :, :2] * 0.13 - 2

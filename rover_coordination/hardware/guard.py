@@ -180,8 +180,8 @@ class Guard:
         pose = self.pose(now)
         reasons = {
             self.memory.trouble: self.memory.trouble,
-            self.wiring_fault: self.wiring_fault,
             "no fresh pose": pose is None,
+            self.wiring_fault: self.wiring_fault,
             "outside the arena": pose and self._scenario.floor.clearance(*pose[:2]) < 0,
             "laser silent": self._scan and now - self._scan[0] > STALE_SCAN,
             "rover node silent": now - self._rover_at > STALE,
@@ -194,7 +194,8 @@ class Guard:
             return "e-stopped"
         if self._traffic is None or now - self._traffic_at > STALE:
             return self.memory.trouble or "no contact with the world"
-        return self.failure(now) or ("" if self._traffic.running else "waiting for start")
+        started = self._traffic.running and self.localizer.frame
+        return self.failure(now) or ("" if started else "waiting for start")
 
     def command(self, now: float) -> tuple[float, float, float]:
         """Speed ahead, speed to the left, and turn rate."""

@@ -6,8 +6,7 @@ import sys
 from typing import NamedTuple
 
 from rover_coordination.errors import InputError
-from rover_coordination.hardware import checkpoint
-from rover_coordination.live import rviz
+from rover_coordination.live import checkpoint, rviz
 from rover_coordination.live.installation import require_ros
 from rover_coordination.live.isolation import confine, reserve
 from rover_coordination.results.folder import claim, read_policy
@@ -17,7 +16,7 @@ from rover_coordination.settings.values import whole
 MOST_ROVERS, MOST_POIS = 500, 5000
 GUARDS_PER_PROCESS = 8
 LAUNCHER = "ROVERS_LAUNCHER"  # the process id of the launcher, without which nodes do not live on
-_reservations = []
+_reservations: list[object] = []
 
 
 class Process(NamedTuple):

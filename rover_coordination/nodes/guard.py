@@ -29,7 +29,7 @@ class GuardNode(SwarmNode):
         )
         self._state = RobotState(rover=number, settings=self.digest)
         self._in_charge_at = time.monotonic()
-        self._commands = self.create_publisher(base.twist, base.cmd_vel, 1)
+        self._commands: Any = None
         self._states = self.create_publisher(RobotState, "world/robots", LATEST)
         self.create_subscription(Bool, "estop", self._take_estop, 10)
         self.create_subscription(Traffic, "world/traffic", self._take_traffic, LATEST)
@@ -79,20 +79,27 @@ class GuardNode(SwarmNode):
         beams = scan.ranges, scan.angle_min, scan.angle_increment, (scan.range_min, scan.range_max)
         self._guard.take_scan(time.monotonic(), nearest_points(self._base.profile, *beams))
 
-    def _check_wiring(self) -> None:
+    def _connect(self) -> None:
+        """Publish the type that the base listens for. A process cannot change it afterwards."""
         base, heard = self._base, self._base.twists_heard(self)
         if heard and base.twist not in heard:
             (base.twist,) = heard
-            self.warn(
-                f"{base.cmd_vel} takes {base.twist.__name__}, unlike its profile; switching to that"
-            )
-            self.destroy_publisher(self._commands)
+            self.warn(f"{base.cmd_vel} takes {base.twist.__name__}, unlike its profile; using that")
+        if heard:
             self._commands = self.create_publisher(base.twist, base.cmd_vel, 1)
-        doubled = self.count_publishers(base.pose) > 1
-        self._guard.wiring_fault = f"more than one publisher on {base.pose}" if doubled else ""
+
+    def _check_wiring(self) -> None:
+        base, fault = self._base, ""
+        if base.twist not in base.twists_heard(self):
+            fault = f"nothing listens for {base.twist.__name__} on {base.cmd_vel}"
+        if self.count_publishers(base.pose) > 1:
+            fault = f"more than one publisher on {base.pose}"
+        self._guard.wiring_fault = fault
 
     def _control(self) -> None:
         guard, state, now = self._guard, self._state, time.monotonic()
+        if self._commands is None:
+            self._connect()
         self._send(guard.command(now))
         pose, condition = guard.pose(now), guard.condition(now)
         if condition != state.condition:
@@ -111,7 +118,7 @@ class GuardNode(SwarmNode):
         memory, now = self._guard.memory, time.monotonic()
         if memory.trouble != OUT or memory.latch:
             self._in_charge_at = now
-        if now - self._in_charge_at > HANDOVER:
+        if self._commands is None or now - self._in_charge_at > HANDOVER:
             return
         twist = Twist()
         twist.linear.x, twist.linear.y, twist.angular.z = map(float, command)

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -118,12 +119,11 @@ def _host(scenario: Scenario, names: list[str], for_ros: list[str]) -> None:
         signal.signal(number, lambda number, _: signals.append(number))
     gc.freeze()  # or each collection walks all of Numba's objects
     launcher = int(os.environ.get(LAUNCHER, 0))
-    try:
+    with ExitStack() as closing:  # so that one node's failure cannot keep another from stopping
+        closing.callback(rclpy.shutdown)
+        closing.callback(executor.shutdown)
+        for node in nodes:
+            closing.callback(node.close)
         # spin() would burn a core when idle, and has hung runs with several processes.
         while not signals and not nodes[0].done and launcher in (0, os.getppid()):
             executor.spin_once(0.1)
-    finally:
-        for node in nodes:
-            node.close()
-        executor.shutdown()
-        rclpy.shutdown()

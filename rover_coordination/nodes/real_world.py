@@ -8,8 +8,8 @@ from std_srvs.srv import Trigger
 
 from rover_coordination.errors import InputError
 from rover_coordination.faults import DROPPED, Event
-from rover_coordination.hardware import checkpoint
 from rover_coordination.hardware.guard import PERIOD
+from rover_coordination.live import checkpoint
 from rover_coordination.live.isolation import already_running
 from rover_coordination.live.mission import Mission
 from rover_coordination.msg import RobotState, Traffic
@@ -34,7 +34,8 @@ class RealWorld(WorldNode):
         super().__init__(mission)
         self._born = self._step_ends = time.monotonic()
         self._states = [RobotState(condition="silent", failed=True) for _ in range(count)]
-        self._heard_at, self._located_at, self._well_at = np.full((3, count), -math.inf)
+        self._heard_at, self._located_at = np.full((2, count), -math.inf)
+        self._well_at = np.full(count, self._born + LISTENING)
         self._under_way, self._released = [False] * count, [0] * count
         self._checkpoints, self._checkpointed = Pace(0.5, 0.05), (False, False)
         if saved:
@@ -47,7 +48,7 @@ class RealWorld(WorldNode):
             RobotState, "world/robots", self._take_state, best_effort(2 * count)
         )
         self.every(PERIOD, self._tick)
-        self.every(REPEAT_INTERVAL, lambda: self.observation and self.repeat())
+        self.every(REPEAT_INTERVAL, self.repeat)
         begun = (
             f"resumed at step {mission.step}"
             if saved
@@ -65,7 +66,10 @@ class RealWorld(WorldNode):
 
     def start(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response = super().start(request, response)
-        absent = [self._describe(n) for n in range(self.scenario.rovers) if self._ailing(n)]
+        now, reports = time.monotonic(), enumerate(zip(self._states, self._heard_at, strict=True))
+        absent = [
+            self._describe(n) for n, (state, at) in reports if state.failed or now - at > SILENT
+        ]
         if response.success and absent:
             response.message += f", for now without {'; '.join(absent)}"
         return response
@@ -82,12 +86,9 @@ class RealWorld(WorldNode):
             f"rover_{number} ({self.scenario.team[number].namespace}): {self.conditions()[number]}"
         )
 
-    def _ailing(self, number: int) -> bool:
-        return bool(time.monotonic() - self._well_at[number] > SILENT)
-
     def _take_traffic(self, traffic: Traffic) -> None:
         if traffic.run != self.mission.run:
-            if not self._under_way.count(True):
+            if not any(self._under_way):
                 raise InputError(already_running(self.scenario.namespace, "world"))
             self.warn("another world is publishing on this domain and namespace")
 
@@ -130,7 +131,7 @@ class RealWorld(WorldNode):
 
     def _note_failures(self) -> None:
         for number in range(self.scenario.rovers):
-            ailing = self._ailing(number)
+            ailing = bool(time.monotonic() - self._well_at[number] > SILENT)
             if ailing != bool(self.mission.world.faults[number] & DROPPED):
                 self.request(Event(self.mission.step, "dropped", (number,), clear=not ailing))
                 if ailing:

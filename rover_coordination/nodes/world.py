@@ -39,7 +39,9 @@ class WorldNode(SwarmNode):
             Report, "world/reports", self.take_report, 2 * scenario.rovers + 10
         )
         self.create_subscription(Fault, "faults", self._take_fault, 100)
-        self.create_subscription(Bool, "estop", lambda message: message.data and self.estop(), 10)
+        self.create_subscription(
+            Bool, "estop", lambda message: self.estop() if message.data else None, 10
+        )
         self.create_service(Trigger, "start", self.start)
         self.create_service(Trigger, "pause", self._pause)
         self.create_service(Trigger, "release_estop", self.release_estop)
@@ -85,7 +87,8 @@ class WorldNode(SwarmNode):
         self.repeat()
 
     def repeat(self) -> None:
-        self._observations.publish(self.observation)
+        if self.observation:
+            self._observations.publish(self.observation)
 
     def conclude(self) -> None:
         """End the step under way, with the rovers' new poses in place."""

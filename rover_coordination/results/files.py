@@ -63,9 +63,10 @@ def write_arrays(path: Path, **arrays: Any) -> None:
 
 def read_arrays(path: Path, *required: str) -> dict[str, Any]:
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            if sum(item.file_size for item in archive.zip.infolist()) > LARGEST_ARCHIVE:
+        with zipfile.ZipFile(path) as listing:
+            if sum(item.file_size for item in listing.infolist()) > LARGEST_ARCHIVE:
                 raise ValueError("too large")
+        with np.load(path, allow_pickle=False) as archive:
             arrays = {name: archive[name] for name in {"format", *required, *archive.files}}
         newer = int(arrays.pop("format")) > FORMAT
     except OSError as error:

@@ -94,7 +94,7 @@ def _read_scores(path: Path, scenario: Scenario) -> Array:
             lines = (line for line in itertools.islice(file, 1, None) if line.strip(", \n"))
             table = np.array([[float(cell or "nan") for cell in row] for row in csv.reader(lines)])
         table = table.reshape(len(table), 5)
-        windows = max(1, np.count_nonzero(table[:, 0] == 0))
+        windows = max(1, int(np.sum(table[:, 0] == 0)))
         rows = np.divmod(np.arange(len(table)), windows)
         if (table[:, 0] != rows[0]).any() or (table[:, 1] != (rows[1] + 1) * scenario.window).any():
             raise ValueError

@@ -123,7 +123,7 @@ def _pois(name: str, value: Any) -> int | tuple[Place, ...] | None:
         (".csv", ".tsv", ".txt")
     ):
         places = _read_csv(PATH.parse(name, value))
-    elif isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    elif isinstance(value, list | tuple) or getattr(value, "shape", None):
         places = [_place(each) for each in items(name, value)[: MOST_POIS + 1]]
     else:
         count: int | None = _COUNT.parse(name, value)

@@ -98,7 +98,7 @@ def _robots(name: str, value: Any) -> tuple[Robot, ...]:
         return ()
     if not isinstance(value, list | tuple) or len(value) > MOST_ROBOTS:
         raise InputError(f"{name} must be {ROBOTS.valid}, with at most {MOST_ROBOTS:,} entries")
-    robots = []
+    robots: list[Robot] = []
     for index, given in enumerate(value):
         if not isinstance(given, Robot):
             fields = entries("robot field", given, Robot._fields)

@@ -132,8 +132,8 @@ class Scenario:
         "Offline threads; auto is one per core.")
     # fmt: on
     if TYPE_CHECKING:
-        places: tuple[Place, ...]  # where POIs start, if `pois` lists them
-        team: tuple[Robot, ...]  # each robot's profile and start, if there are robots
+        places: tuple[Place, ...] = ()  # where POIs start, if `pois` lists them
+        team: tuple[Robot, ...] = ()  # each robot's profile and start, if there are robots
 
     def __init__(self, /, **settings: Any) -> None:
         typed = entries("setting", settings, NAMES)

@@ -86,8 +86,8 @@ def points(axes: dict[str, list[str]], settings: dict[str, Any]) -> list[Point]:
         if not values or len(set(values)) < len(values):
             raise InputError(f"--over {name} needs one or more values, each once")
     grid = []
-    for values in itertools.product(*axes.values()):
-        labels = dict(zip(axes, values, strict=True))
+    for combination in itertools.product(*axes.values()):
+        labels = dict(zip(axes, combination, strict=True))
         chosen = {n: v.replace("+", ",") if n == "faults" else v for n, v in labels.items()}
         grid.append(Point(labels, Scenario(**settings | chosen)))
     for name in set(axes) - sweepable:

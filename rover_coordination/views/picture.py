@@ -65,7 +65,7 @@ class Picture:
         colours = [STATES[state_of(flags)] for flags in frame.faults.tolist()]
         self._rovers.set(verts=darts(frame), facecolors=colours)
         self._trails.set(segments=frame.trails.swapaxes(0, 1), color=colours)
-        self._sights.set_segments(sight_lines(frame))
+        self._sights.set_segments(list(sight_lines(frame)))
         area = 150 * min(1.0, 30 / len(frame.pois))
         self._pois.set(
             offsets=frame.pois[:, :2], sizes=area * np.maximum(frame.pois[:, 2], 0.3) ** 2
