@@ -25,11 +25,25 @@ def sense(rovers, headings, pois, values, **optics):
     return sensors
 
 
-def team_score(rovers, pois, values, **optics):
-    return sum(
-        max((worth(value, rover, poi, **optics) for rover in rovers), default=0.0)
-        for poi, value in zip(pois, values, strict=True)
-    )
+def team_score(rovers, pois, values, coupling=1, **optics):
+    total = 0.0
+    for poi, value in zip(pois, values, strict=True):
+        best = sorted((worth(1.0, rover, poi, **optics) for rover in rovers), reverse=True)[
+            :coupling
+        ]
+        if len(best) == coupling and min(best) > 0:
+            total += value / np.mean([1 / each for each in best])
+    return total
+
+
+def d_plus_plus(rover, rovers, pois, values, **rules):
+    team, differences = evaluate(rovers, pois, values, **rules)
+    gains = [
+        (team_score([*rovers, *[rovers[rover]] * copies], pois, values, **rules) - team) / copies
+        for copies in range(1, len(rovers))
+    ]
+    beats = [gain > differences[rover] + 1e-12 for gain in gains]
+    return gains[beats.index(True)] if beats and beats[-1] else differences[rover]
 
 
 def evaluate(rovers, pois, values, **optics):

@@ -42,9 +42,9 @@ class Network:
 
     def lose(self, host, percent):
         rule = (
-            f'iifname "eth0" ip saddr != 192.0.2.{host + 1} numgen random mod 101 < {percent} drop'
+            f'iifname "eth0" ip saddr != 192.0.2.{host + 1} numgen random mod 100 < {percent} drop'
         )
-        rules = f"flush ruleset\ntable ip loss {{\nchain in {{\ntype filter hook input priority 0\n{rule}\n}}\n}}"
+        rules = f"table ip loss {{\nchain in {{\ntype filter hook input priority 0\n{rule}\n}}\n}}"
         subprocess.run([*self.on(host), "nft", "-f", "-"], input=rules, text=True, check=True)
 
     def plug(self, host, state):
@@ -78,7 +78,7 @@ def checkpoint():
 def test_a_mission_survives_loss_a_partition_and_kills(launcher, network):
     lab = Lab(launcher, STARTS, learner="es", steps=120, window=5, gossip=False)
     for host in range(6):
-        network.lose(host, 21)
+        network.lose(host, 20)
     bases = [lab.base(n, prefix=network.on(n)) for n in range(5)]
     robots = [lab.start("rover", network.on(n), number=n) for n in range(5)]
     wait_for(lambda: all("no contact" in robot.log for robot in robots))
@@ -118,7 +118,8 @@ def test_a_simulated_swarm_cannot_be_heard_from_another_host(launcher, network):
     outward = [*network.on(0), "ROS_STATIC_PEERS=192.0.2.2"]
     swarm = launcher.start([*outward, *ROVERS, "swarm", "rovers:=2"])
     wait_for(lambda: "3000 steps" in swarm.log)
-    script = "import rclpy, time; rclpy.init(); n = rclpy.create_node('n'); time.sleep(4); print(n.get_node_names())"
+    script = "import rclpy, time; rclpy.init(); node = rclpy.create_node('n'); "
+    script += "time.sleep(4); print(node.get_node_names())"
 
     def seen_from(host):
         command = [*network.on(host), "ROS_STATIC_PEERS=192.0.2.1", ROVERS[0], "-c", script]

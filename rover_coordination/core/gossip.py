@@ -14,7 +14,7 @@ SENDING, HEARING = 0, 1
 LARGEST_WEIGHT = 1e12
 
 
-def plausible(controllers: Floats) -> Any:
+def plausible(controllers: Any) -> Any:
     """Per controller: whether its weights are finite, and too small for a sum to overflow."""
     return (abs(controllers) <= LARGEST_WEIGHT).all(axis=-1)
 

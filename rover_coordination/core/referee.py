@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rover_coordination.core.points import refile
-from rover_coordination.core.scoring import observer_of, score
+from rover_coordination.core.scoring import observer_of
 from rover_coordination.core.world import World, replace_pois
 from rover_coordination.results.result import Trace
 from rover_coordination.settings.scenario import Scenario
@@ -40,7 +40,6 @@ class Record(NamedTuple):
 def judge(world: World, evaluation: Any, record: Record, step: int) -> None:
     """Call this when the rovers have made their moves of `step`."""
     refile(world.rovers)
-    score(world.scores, world.rovers, world.pois, world.optics)
     evaluation.assign(world, step)
     tally(world, record, step)
     if (step + 1) % world.window == 0:

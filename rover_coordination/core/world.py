@@ -29,7 +29,8 @@ class World(NamedTuple):
     width: float
     height: float
     window: int
-    optics: Optics
+    sensing: Optics
+    scoring: Optics
     poi_values: tuple[float, float]
     poi_turnover: float
     numbers: Ints  # 0, 1, 2, ... for as many rovers or POIs as there are
@@ -38,6 +39,12 @@ class World(NamedTuple):
     faults: Ints  # per rover: the flags of `rover_coordination.faults`
     scores: Scores
     evaluations: Floats  # per rover: what it learns from, for the last step
+
+    def tables(self) -> tuple[Floats, Floats]:
+        """A row of x, y and heading per rover, and one of x, y and value per POI."""
+        rovers, pois = self.rovers, self.pois
+        team = np.column_stack([rovers.x, rovers.y, rovers.heading])[: rovers.size]
+        return team, np.column_stack([pois.x, pois.y, pois.value])[: pois.size]
 
 
 def create_world(scenario: Scenario, trial: int) -> World:
@@ -49,7 +56,8 @@ def create_world(scenario: Scenario, trial: int) -> World:
         width=width,
         height=height,
         window=scenario.window,
-        optics=Optics.create(scenario.min_distance, scenario.sensor_range),
+        sensing=Optics.create(scenario.min_distance, scenario.sensor_range),
+        scoring=Optics.create(scenario.min_distance, scenario.scoring_range),
         poi_values=(scenario.poi_value_min, scenario.poi_value_max),
         poi_turnover=scenario.poi_turnover,
         numbers=numbers(max(scenario.rovers, scenario.pois)),
@@ -106,6 +114,7 @@ def replace_pois(world: World, step: int, chance: float) -> None:
     for poi in blocks(pois.size):
         source = stream(world.key, Purpose.POIS, world.numbers[poi], step)
         gone = uniform(source, 0) < chance
+        world.scores.observed[poi] = where(gone, 0.0, world.scores.observed[poi])
         pois.x[poi] = where(gone, world.width * uniform(source, 1), pois.x[poi])
         pois.y[poi] = where(gone, world.height * uniform(source, 2), pois.y[poi])
         pois.value[poi] = where(gone, low + (high - low) * uniform(source, 3), pois.value[poi])

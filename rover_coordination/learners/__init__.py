@@ -5,6 +5,7 @@ from typing import Any, Protocol
 from rover_coordination.core.pilot import Crew
 from rover_coordination.errors import InputError
 from rover_coordination.learners.es import EvolutionStrategy
+from rover_coordination.learners.own import OwnLearner
 from rover_coordination.learners.paper import PaperLearner
 from rover_coordination.learners.walk import RandomWalk
 from rover_coordination.settings.scenario import Scenario
@@ -29,14 +30,18 @@ class Learner(Protocol):
         """Take the mean of the `heard` controllers that one rover's neighbours sent."""
 
 
+def _class_of(scenario: Scenario) -> Any:
+    return LEARNERS[scenario.learner] if isinstance(scenario.learner, str) else OwnLearner
+
+
 def weight_count(scenario: Scenario) -> int:
     """The length of one controller."""
-    return int(LEARNERS[scenario.learner].weight_count(scenario))
+    return int(_class_of(scenario).weight_count(scenario))
 
 
 def create_learner(scenario: Scenario, crew: Crew, policy: Floats | None) -> Learner:
     """With a policy of n controllers, rover i starts from number i modulo n."""
-    kind, start = LEARNERS[scenario.learner], None
+    kind, start = _class_of(scenario), None
     if policy is not None:
         if policy.shape[1] != weight_count(scenario):
             raise InputError(

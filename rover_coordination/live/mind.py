@@ -3,9 +3,11 @@
 from typing import Any, NamedTuple
 
 from rover_coordination.core.gossip import HEARING, SENDING, Gossip, hear
-from rover_coordination.core.pilot import Crew, Pilot, decide
+from rover_coordination.core.pilot import Crew, Pilot, command, decide
 from rover_coordination.core.points import Points
 from rover_coordination.learners import create_learner, weight_count
+from rover_coordination.learners.own import OwnLearner
+from rover_coordination.learners.walk import RandomWalk
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import Floats, Ints, compiled_for, entry, floats, ints
 
@@ -60,6 +62,11 @@ def respond(
         decide(pilot, learner, pose, own.faults, rovers, pois, step)
 
 
+@entry
+def make_move(pilot: Pilot, faults: Ints, step: int) -> None:
+    command(pilot, faults, step)
+
+
 class Mind:
     """Call `respond` for each new step, then read `move`."""
 
@@ -71,9 +78,13 @@ class Mind:
         self._pilot = Pilot.create(scenario, crew)
         self._gossip = Gossip.create(scenario, self._weights)
         self._own = Own(Points.create(1), ints(1), floats(1), floats(1, self._weights))
-        self._parts = self._pilot, self.learner, self._gossip, self._own
+        # With a user's learner, the kernel only senses, and the walk's choice is then replaced.
+        compiled = RandomWalk(crew) if isinstance(self.learner, OwnLearner) else self.learner
+        self._parts = self._pilot, compiled, self._gossip, self._own
         blank = Points.create(1), Points.create(1), ints(1), floats(1)
         self._respond = compiled_for(respond, *self._parts, *blank, 0, 0, True, True)
+        if isinstance(self.learner, OwnLearner):
+            compiled_for(make_move, self._pilot, self._own.faults, 0)
 
     def respond(self, step: int, view: View, act: bool) -> None:
         self.step, phase = step, step % self._window
@@ -83,6 +94,16 @@ class Mind:
             self._gossip.controllers[view.senders, : self._weights] = view.controllers
         seen = view.rovers, view.pois, view.faults, view.evaluations
         self._respond(*self._parts, *seen, step, phase, len(view.evaluations) > 0, act)
+        if isinstance(self.learner, OwnLearner):
+            self._respond_in_python(step, len(view.evaluations) > 0, act)
+
+    def _respond_in_python(self, step: int, learn: bool, act: bool) -> None:
+        if learn:
+            self.learner.learn(step - 1, self._own.evaluation)
+        self.learner.export(self._own.controller)
+        if act:
+            self.learner.act(step, self._pilot.sensors, self._pilot.outputs)
+            make_move(self._pilot, self._own.faults, step)
 
     @property
     def move(self) -> tuple[float, float]:

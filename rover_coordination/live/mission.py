@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rover_coordination.core import schedule
-from rover_coordination.core.evaluation import Evaluation
 from rover_coordination.core.gossip import plausible
+from rover_coordination.core.judging import create_evaluation, own_evaluation
 from rover_coordination.core.referee import Record, judge
 from rover_coordination.core.world import World, create_world
 from rover_coordination.errors import InputError
@@ -30,7 +30,7 @@ def judge_step(world: World, evaluation: Any, record: Record, step: int) -> None
 class Mission:
     def __init__(self, scenario: Scenario, resuming: bool = False) -> None:
         self.scenario, self.folder = scenario, claim(scenario.out, scenario.overwrite or resuming)
-        self._evaluation = Evaluation.create(scenario)
+        self._evaluation = create_evaluation(scenario)
         self.run, self.step, self.compiled = secrets.token_hex(4), 0, COMPILED
         self.world, self.record = create_world(scenario, 0), Record.create(scenario, traced=True)
         self._judge = compiled_for(judge_step, self.world, self._evaluation, self.record, 0)
@@ -102,7 +102,8 @@ class Mission:
 
     def complete_step(self) -> None:
         """Score the rovers where they now are."""
-        self._judge(self.world, self._evaluation, self.record, self.step)
+        with own_evaluation(self.scenario, self.world):
+            self._judge(self.world, self._evaluation, self.record, self.step)
         self.step += 1
 
     def result(self) -> Result:

@@ -61,6 +61,9 @@ def plan(part: str, settings: dict[str, str]) -> list[Process]:
     groups = _groups(part, scenario, rover_number(scenario, number) if on_board else 0)
     if part in ("swarm", "rover"):
         read_policy(scenario)
+    for name, plugin in scenario.plugins.items():
+        if part in ("swarm", "rover" if name == "learner" else "world"):
+            plugin.load()
     require_ros()
     with_rviz = not on_board and rviz.wanted(scenario)
     if not on_board:

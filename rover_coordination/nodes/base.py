@@ -34,6 +34,7 @@ class SwarmNode(Node):
         self.scenario = scenario
         shared = scenario.as_plain(WORLD, ROBOTS, LEARNING) | dict.fromkeys(WORLDS_OWN)
         shared |= {"backend": scenario.backend, "policy": scenario.policy is not None}
+        shared["learner"] = str(scenario.learner)  # a user's file may be elsewhere on each robot
         self.digest = hashlib.sha256(repr(shared).encode()).hexdigest()[:8]
         self._leave_at = math.inf
         self._warned: dict[str, float] = {}

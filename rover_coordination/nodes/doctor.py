@@ -65,7 +65,7 @@ def _pose_problems(node: Any, base: Base, heard: dict[str, Heard]) -> Iterator[s
     if len(publishers) > 1:
         yield f"{len(publishers)} publishers on {base.pose}: two robots or simulators share that name"
     if base.fix and base.fix not in heard:
-        yield f"no {base.fix}: give AMCL an initial pose, and its QoS must be reliable and transient local"
+        yield f"no {base.fix}: AMCL needs an initial pose, and a transient local QoS"
     if len(messages) < 2:
         kinds = ", ".join({each.topic_type for each in publishers}) or "nothing"
         yield f"no {base.pose_type.__name__} arrives on {base.pose}, where there is {kinds}"

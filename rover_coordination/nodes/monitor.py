@@ -1,44 +1,40 @@
 """The world's output for viewers. It costs nothing without subscribers, and little with them."""
 
-from collections import deque
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from visualization_msgs.msg import Marker, MarkerArray
 
-from rover_coordination.core.scoring import Scores, observer_of, score
-from rover_coordination.core.sensing import SENSORS, sense
-from rover_coordination.core.world import World
+from rover_coordination.core.sensing import SENSORS
 from rover_coordination.faults import DROPPED
 from rover_coordination.msg import Snapshot
 from rover_coordination.nodes import snapshots
 from rover_coordination.nodes.base import sequence
 from rover_coordination.nodes.markers import Markers
+from rover_coordination.offline.formulas import sense_all
 from rover_coordination.pace import Pace
-from rover_coordination.simd import Floats, compiled_for, entry, floats
-from rover_coordination.views.frame import TRAIL_STEPS, Frame, curve_of, headline, marks_of
+from rover_coordination.simd import compiled_for, floats
+from rover_coordination.views.frame import (
+    Frame,
+    Onlooker,
+    headline,
+)
 
 if TYPE_CHECKING:
     from rover_coordination.nodes.world import WorldNode
-
-
-@entry
-def survey(world: World, sensors: Floats, scores: Scores) -> None:
-    sense(sensors, world.rovers, world.rovers, world.pois, world.optics)
-    score(scores, world.rovers, world.pois, world.optics)
-    for poi in range(world.pois.size):
-        scores.observer[poi] = observer_of(scores, poi)
 
 
 class Monitor:
     def __init__(self, node: "WorldNode") -> None:
         self._node, scenario = node, node.scenario
         self._sensors = floats(SENSORS, scenario.rovers)
-        self._scores = Scores.create(scenario.rovers, scenario.pois)
-        self._survey = compiled_for(survey, node.mission.world, self._sensors, self._scores)
+        world = node.mission.world
+        sensing = self._sensors, world.rovers, world.pois, world.sensing
+        self._sense = partial(compiled_for(sense_all, *sensing), *sensing)
+        self._onlooker = Onlooker(scenario, world)
         self._differences = np.zeros(scenario.rovers, np.float32)
-        self._trails: deque[Floats] = deque(maxlen=TRAIL_STEPS)
         self._markers = Markers(
             (scenario.floor.left, scenario.floor.bottom), scenario.metres_per_unit
         )
@@ -61,10 +57,9 @@ class Monitor:
 
     def note_step(self) -> None:
         mission = self._node.mission
-        rovers = mission.world.rovers
-        self._trails.append(np.array([rovers.x, rovers.y]))
+        self._onlooker.note_step()
         if mission.step % mission.scenario.window == 0:
-            self._differences[:] = mission.record.differences[: rovers.size]
+            self._differences[:] = mission.record.differences[: mission.scenario.rovers]
 
     def publish(self, regardless: bool = False) -> None:
         for publisher, compose, pace in self._outputs:
@@ -73,23 +68,9 @@ class Monitor:
                     publisher.publish(compose(self._frame(), publisher))
 
     def _frame(self) -> Frame:
-        mission, scenario = self._node.mission, self._node.scenario
-        rovers, pois = mission.world.rovers, mission.world.pois
-        self._survey(mission.world, self._sensors, self._scores)
-        places = [pois.x, pois.y, pois.value / scenario.poi_value_max, self._scores.observer]
-        trails = np.array(self._trails or [[rovers.x, rovers.y]])
-        return Frame(
-            step=mission.step,
-            steps=scenario.steps,
-            status=self._node.status,
-            size=scenario.size,
-            rovers=np.column_stack([rovers.x, rovers.y, rovers.heading])[: rovers.size],
-            faults=mission.world.faults[: rovers.size],
-            trails=trails.swapaxes(1, 2)[:, : rovers.size],
-            pois=np.column_stack(places)[: pois.size],
-            curve=curve_of(mission.team_scores, scenario.window),
-            bound=scenario.bound,
-            marks=marks_of(scenario, mission.events, mission.step),
+        mission = self._node.mission
+        return self._onlooker.frame(
+            mission.step, self._node.status, mission.team_scores, mission.events
         )
 
     def _snapshot(self, frame: Frame, _: Any) -> Snapshot:
@@ -98,6 +79,7 @@ class Monitor:
             self._node.conditions(),
             sequence(self._differences),
         )
+        self._sense()
         message.sensors = sequence(self._sensors.T[: len(frame.rovers)])
         return message
 

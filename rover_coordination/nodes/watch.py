@@ -7,31 +7,24 @@ import matplotlib.pyplot as plt
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
-from rover_coordination.errors import InputError
 from rover_coordination.msg import Snapshot
 from rover_coordination.nodes.base import LATEST
 from rover_coordination.nodes.snapshots import TOPIC, to_frame
-from rover_coordination.views.picture import INCHES, Animated
+from rover_coordination.views.picture import window
 
 
 def watch(namespace: str) -> None:
     """Like any ROS tool, it looks for the swarm where the shell's ROS variables say."""
-    figure = plt.figure("rovers watch", INCHES)
-    if not figure.canvas.required_interactive_framework:
-        raise InputError(
-            "no window can open: that needs a display, and Tk or Qt (the `window` extra)"
-        )
-    picture, arrived = Animated(figure), list[Snapshot]()
+    picture, arrived = window("rovers watch"), list[Snapshot]()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(f"watch_{os.getpid()}", namespace=f"/{namespace}")
     node.create_subscription(Snapshot, TOPIC, arrived.append, LATEST)
-    plt.show(block=False)
     try:
         while plt.get_fignums():
             rclpy.spin_once(node, timeout_sec=0)
             if arrived:
                 picture.paint(to_frame(arrived.pop()))
-            figure.canvas.flush_events()
+            picture.figure.canvas.flush_events()
             time.sleep(0.02)
     finally:
         rclpy.shutdown()

@@ -32,7 +32,6 @@ def score_all(scores: Scores, rovers: Points, pois: Points, optics: Optics) -> N
 def evaluate_world(world: World, evaluation: Any, step: int) -> None:
     for points in (world.rovers, world.pois):
         refile(points)
-    scoring.score(world.scores, world.rovers, world.pois, world.optics)
     evaluation.assign(world, step)
 
 

@@ -33,6 +33,8 @@ class Batch:
 
     def __init__(self, scenario: Scenario, *variants: Scenario) -> None:
         self._scenarios, self._policy = (scenario, *variants), read_policy(scenario)
+        for plugin in scenario.plugins.values():
+            plugin.load()
         self._firsts = [Trial(scenario, 0, self._policy, traced=True)]
         self._controllers = {0: self._firsts[0].controllers()}
         self._scores = np.zeros((len(self._scenarios), scenario.trials, scenario.windows, 3))

@@ -45,6 +45,10 @@ def _new_folder() -> Path:
 
 def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
     settings = {"format": FORMAT, **scenario.as_plain(*STORED)}
+    for name, plugin in scenario.plugins.items():
+        with replacing(folder / f"own_{name}.py") as file:
+            file.write(plugin.source)
+        settings[name] = f"own_{name}.py:{plugin.name}"
     listing = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, width=100)
     write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}")
 
@@ -63,7 +67,7 @@ def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> N
             file.write("".join(rows).replace("nan", "").encode())
     write_arrays(
         folder / "controllers.npz",
-        learner=result.scenario.learner,
+        learner=str(result.scenario.learner),
         compiled=compiled,
         weights=result.controllers,
     )
@@ -112,7 +116,7 @@ def read_policy(scenario: Scenario) -> NDArray[np.float32] | None:
     path = scenario.policy / "controllers.npz"
     saved = read_arrays(path, "learner", "weights")
     weights = saved["weights"]
-    if str(saved["learner"]) != scenario.learner:
+    if str(saved["learner"]) != str(scenario.learner):
         raise InputError(f"{path} is for learner {saved['learner']}, not {scenario.learner}")
     if weights.dtype != np.float32 or weights.ndim != 2 or not np.isfinite(weights).all():
         raise InputError(f"{path} is damaged: its weights are not a table of finite numbers")

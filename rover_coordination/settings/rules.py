@@ -103,6 +103,7 @@ def check(scenario: "Scenario") -> None:
             s.fault_step > last,
             f"fault_step {s.fault_step} is past the end; choose from 0 to {last}",
         ),
+        (s.coupling > s.rovers, f"coupling ({s.coupling}) exceeds rovers ({s.rovers})"),
         (low > high, f"poi_value_min ({low:g}) exceeds poi_value_max ({high:g})"),
         (rows > MOST_SCORE_ROWS, f"trials x steps / window exceeds {MOST_SCORE_ROWS:,} scores"),
         (s.world_size > 1e5, "the arena is over 100,000 world units wide; raise metres_per_unit"),

@@ -12,6 +12,7 @@ from rover_coordination.settings import rules
 from rover_coordination.settings.events import EVENTS
 from rover_coordination.settings.files import locate, parse_yaml, read_yaml
 from rover_coordination.settings.places import ARENA, POIS, VALUE, Arena, Place
+from rover_coordination.settings.plugins import Plugin, or_plugin
 from rover_coordination.settings.robots import Profile, Robot
 from rover_coordination.settings.values import (
     FOLDER,
@@ -32,7 +33,7 @@ FORMAT = 1
 GROUPS = ("World", "Robots", "Learning", "Faults", "Live swarm", "Output")
 WORLD, ROBOTS, LEARNING, FAULTS, LIVE, OUTPUT = GROUPS
 STORED = (WORLD, ROBOTS, LEARNING, FAULTS)  # the groups that scores depend on
-LENGTH = number(1e-3, 1e5)
+LENGTH, RANGE = number(1e-3, 1e5), number(1e-3, 1e6, unlimited=math.inf)
 
 
 def setting(group: str, default: str, kind: Kind, description: str) -> Any:
@@ -62,8 +63,10 @@ class Scenario:
     max_move: float = setting(WORLD, "3", LENGTH, "d_max: the longest move along each axis per step.")
     min_distance: float = setting(WORLD, "5", LENGTH,
         "delta_min: an observation from closer is worth no more.")
-    sensor_range: float = setting(WORLD, "unlimited", number(1e-3, 1e6, unlimited=math.inf),
+    sensor_range: float = setting(WORLD, "unlimited", RANGE,
         "Nothing farther away is sensed or scored.")
+    observation_range: float = setting(WORLD, "unlimited", RANGE, "No POI farther away is scored.")
+    coupling: int = setting(WORLD, "1", whole(1, 20), "Rovers that must observe a POI at once.")
     poi_value_min: float = setting(WORLD, "3", VALUE, "Least value of a new POI.")
     poi_value_max: float = setting(WORLD, "5", VALUE, "Greatest value of a new POI.")
     poi_turnover: float = setting(WORLD, "0.025", number(0, 1),
@@ -83,9 +86,10 @@ class Scenario:
     latency: float = setting(ROBOTS, "0.3", number(0.2, 5),
         "Seconds from a pose being true to the wheels obeying a command based on it.")
 
-    learner: str = setting(LEARNING, "es", choice("es", "paper", "walk"),
+    learner: str | Plugin = setting(LEARNING, "es", or_plugin(choice("es", "paper", "walk")),
         "Our evolution strategy, the 2006 algorithm, or a random walk. A policy brings its own.")
-    evaluation: str = setting(LEARNING, "D", choice("D", "G", "random"), "What rovers learn from.")
+    evaluation: str | Plugin = setting(LEARNING, "D",
+        or_plugin(choice("D", "G", "random", "local", "D++", dpp="D++")), "What rovers learn from.")
     learning: bool = setting(LEARNING, "true", SWITCH, "false freezes the controllers.")
     policy: Path | None = setting(LEARNING, "", PATH, "A run folder whose controllers to start from.")
     gossip: bool = setting(LEARNING, "true", SWITCH, "es: neighbours share weights.")
@@ -185,6 +189,15 @@ class Scenario:
         return cast(Profile, self.team[number].robot)
 
     @property
+    def scoring_range(self) -> float:
+        return min(self.sensor_range, self.observation_range)
+
+    @property
+    def plugins(self) -> dict[str, Plugin]:
+        chosen = {"learner": self.learner, "evaluation": self.evaluation}
+        return {name: value for name, value in chosen.items() if isinstance(value, Plugin)}
+
+    @property
     def bound(self) -> float:
         """The expected G per window if every POI is always seen from `min_distance`."""
         return self.window * self.pois * self.mean_poi_value / self.min_distance**2
@@ -197,7 +210,7 @@ class Scenario:
 
     @property
     def gossips(self) -> bool:
-        return self.gossip and self.learning and self.learner not in ("paper", "walk")
+        return self.gossip and self.learning and self.learner == "es"
 
     def as_plain(self, *groups: str) -> dict[str, Any]:
         """The settings of the given groups, as numbers, text and lists that read back the same."""
@@ -269,4 +282,6 @@ def _network_of(policy: Path | None, given: dict[str, Any]) -> dict[str, Any]:
     names = {"learner", "symmetry"}
     if policy is None or names <= set(given) or not (policy / "scenario.yaml").is_file():
         return {}
-    return {name: value for name, value in _read("scenario", policy).items() if name in names}
+    saved = _read("scenario", policy)
+    # Code is run only if the user names it.
+    return {n: saved[n] for n in names & set(saved) if not isinstance(saved[n], Plugin)}

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from functools import cache, wraps
 from importlib.util import find_spec
@@ -72,10 +73,11 @@ def compiled_for(function: F, *arguments: Any) -> F:
     """
     if not COMPILED:
         return function
-    import fcntl  # only nodes come here, and they run on Linux
-
     with open(__file__, "rb") as source:
-        fcntl.flock(source, fcntl.LOCK_EX)
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(source, fcntl.LOCK_EX)
         return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 

@@ -156,9 +156,15 @@ def _claims(base: Scenario, margins: dict[tuple[str, str], Array]) -> list[Claim
 
 def _properties(base: Scenario) -> str:
     names = ("rovers", "pois", "world_size", "min_distance", "sensor_range", "seed")
-    world = {name: getattr(base, name) for name in (*names, "communication_range")}
+    world = {
+        name: getattr(base, name)
+        for name in (*names, "communication_range", "coupling", "observation_range")
+    }
     rows = []
-    for name, fault in [*((name, "none") for name in EVALUATIONS), ("D", "communication")]:
+    for name, fault in [
+        *((name, "none") for name in (*EVALUATIONS, "local", "D++")),
+        ("D", "communication"),
+    ]:
         aligned, ties, literal = factoredness(name, faults=fault, **world)
         signal = sensitivity(name, faults=fault, **world)
         label = name if fault == "none" else f"{name}, {fault} fault"

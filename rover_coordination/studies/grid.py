@@ -49,6 +49,7 @@ class Point(NamedTuple):
         """A piece's key is a digest of all that its scores depend on."""
         scenario, policy = self.scenario, read_policy(self.scenario)
         settings = scenario.as_plain(*STORED) | {"trials": None, "policy": None}
+        settings |= {name: (own.name, own.digest) for name, own in scenario.plugins.items()}
         digest = hashlib.sha256(
             repr(settings).encode() + (b"" if policy is None else policy.tobytes())
         )

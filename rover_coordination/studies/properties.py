@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rover_coordination.core.evaluation import Evaluation
+from rover_coordination.core.judging import create_evaluation, own_evaluation
 from rover_coordination.core.world import create_world
 from rover_coordination.errors import InputError
 from rover_coordination.faults import KINDS
-from rover_coordination.offline.formulas import evaluate, evaluate_world
+from rover_coordination.offline.formulas import evaluate_world
 from rover_coordination.results.result import Array
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.settings.values import whole
@@ -39,7 +39,7 @@ class Sensitivity(NamedTuple):
 
 def builtin(scenario: Scenario) -> Function:
     """The scenario's evaluation, with every rover suffering the scenario's faults."""
-    world, evaluation, calls = create_world(scenario, 0), Evaluation.create(scenario), 0
+    world, evaluation, calls = create_world(scenario, 0), create_evaluation(scenario), 0
     world.faults[:] = sum(KINDS[kind] for kind in scenario.faults)
 
     def function(rovers: Array, pois: Array, values: Array) -> Array:
@@ -48,7 +48,8 @@ def builtin(scenario: Scenario) -> Function:
         world.rovers.x[: len(rovers)], world.rovers.y[: len(rovers)] = rovers.T
         world.pois.x[: len(pois)], world.pois.y[: len(pois)] = pois.T
         world.pois.value[: len(pois)] = values
-        evaluate_world(world, evaluation, calls)
+        with own_evaluation(scenario, world):
+            evaluate_world(world, evaluation, calls)
         return world.evaluations[: len(rovers)].astype(float)
 
     return function
@@ -60,15 +61,15 @@ def _changes(evaluation: Function | str, samples: int, settings: dict[str, Any])
     s = Scenario(**settings, **named)
     function = builtin(s) if isinstance(evaluation, str) else evaluation
     random = np.random.default_rng(s.seed)
-    optics = {"min_distance": s.min_distance, "sensor_range": s.sensor_range}
+    team_score = builtin(s.replace(evaluation="G", faults="none"))
     changes = np.zeros((whole(2, 10**7).parse("samples", samples), 3))
     for sample, change in enumerate(changes):
-        state, other = random.uniform(0, s.world_size, (2, s.rovers, 2))
-        pois = random.uniform(0, s.world_size, (s.pois, 2))
+        state, other = random.uniform(0, s.size, (2, s.rovers, 2))
+        pois = random.uniform(0, s.size, (s.pois, 2))
         values = random.uniform(s.poi_value_min, s.poi_value_max, s.pois)
         rover, moved = sample % s.rovers, state.copy()
         moved[rover], other[rover] = other[rover], state[rover]
-        before, after = (evaluate(each, pois, values, **optics)[0] for each in (state, moved))
+        before, after = (team_score(each, pois, values)[0] for each in (state, moved))
         own = np.array([function(each, pois, values) for each in (state, moved, other)], float)
         if own.shape != (3, s.rovers) or not np.isfinite(own).all():
             raise InputError("the evaluation must return one finite number per rover")

@@ -1,5 +1,7 @@
 """One moment of a run, as every view shows it."""
 
+from collections import deque
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,10 +88,43 @@ def curve_of(team_scores: NDArray[Any], window: int) -> NDArray[Any]:
     )
 
 
-def marks_of(scenario: Scenario, events: list[faults.Event], step: int) -> list[tuple[int, str]]:
+def marks_of(
+    scenario: Scenario, events: Sequence[faults.Event], step: int
+) -> list[tuple[int, str]]:
     marks = {(scenario.fault_step, kind) for kind in scenario.faults}
     marks |= {(event.step, "healthy" if event.clear else event.kind) for event in events}
     return sorted(mark for mark in marks if mark[0] <= step)[-MOST_MARKS:]
+
+
+class Onlooker:
+    """Makes frames of a world while it runs."""
+
+    def __init__(self, scenario: Scenario, world: Any) -> None:
+        self._scenario, self._world = scenario, world
+        self._trails: deque[NDArray[Any]] = deque(maxlen=TRAIL_STEPS)
+        self.note_step()
+
+    def note_step(self) -> None:
+        self._trails.append(np.array([self._world.rovers.x, self._world.rovers.y]))
+
+    def frame(
+        self, step: int, status: str, team_scores: NDArray[Any], events: Sequence[faults.Event]
+    ) -> Frame:
+        scenario, scores, (rovers, pois) = self._scenario, self._world.scores, self._world.tables()
+        observers = np.where(scores.observed > 0, scores.observer, -1)[: len(pois)]
+        return Frame(
+            step=step,
+            steps=scenario.steps,
+            status=status,
+            size=scenario.size,
+            rovers=rovers,
+            faults=self._world.faults[: len(rovers)],
+            trails=np.swapaxes(self._trails, 1, 2)[:, : len(rovers)],
+            pois=np.column_stack([pois / [1, 1, scenario.poi_value_max], observers]),
+            curve=curve_of(team_scores, scenario.window),
+            bound=scenario.bound,
+            marks=marks_of(scenario, events, step),
+        )
 
 
 def frame_of(result: Result, index: int, trail_steps: int = TRAIL_STEPS) -> Frame:
@@ -107,5 +142,5 @@ def frame_of(result: Result, index: int, trail_steps: int = TRAIL_STEPS) -> Fram
         pois=trace.pois[index] / [1, 1, scenario.poi_value_max, 1],
         curve=curve_of(result.G[0, : step // scenario.window], scenario.window),
         bound=scenario.bound,
-        marks=marks_of(scenario, list(scenario.events), step),
+        marks=marks_of(scenario, scenario.events, step),
     )

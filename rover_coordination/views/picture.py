@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
+from rover_coordination.errors import InputError
 from rover_coordination.views.frame import (
     POI_COLOUR,
     STATES,
@@ -110,6 +112,10 @@ class Animated(Picture):
             self._draw_moving()
         self._canvas.blit(self.figure.bbox)
 
+    def image(self) -> np.ndarray:
+        """(height, width, 3), valid until the next `paint`."""
+        return np.asarray(self._canvas.buffer_rgba())[..., :3]
+
     def _after_full_draw(self, _: Any) -> None:
         self._background = self._canvas.copy_from_bbox(self.figure.bbox)
         self._draw_moving()
@@ -117,3 +123,22 @@ class Animated(Picture):
     def _draw_moving(self) -> None:
         for artist in self.moving:
             self.figure.draw_artist(artist)
+
+
+def offscreen(width: int) -> Animated:
+    figure = Figure(INCHES, (width + 0.01) / INCHES[0])
+    FigureCanvasAgg(figure)
+    return Animated(figure)
+
+
+def window(title: str) -> Animated:
+    import matplotlib.pyplot as plt
+
+    figure = plt.figure(title, INCHES)
+    if not figure.canvas.required_interactive_framework:
+        raise InputError(
+            "no window can open: that needs a display, and Tk or Qt (the `window` extra)"
+        )
+    picture = Animated(figure)
+    plt.show(block=False)
+    return picture

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from PIL import Image, ImageColor
 
 from rover_coordination.errors import InputError
@@ -19,7 +17,7 @@ from rover_coordination.results.files import replacing
 from rover_coordination.results.folder import read_result
 from rover_coordination.results.result import Result
 from rover_coordination.views.frame import POI_COLOUR, STATES, frame_of
-from rover_coordination.views.picture import INCHES, Animated
+from rover_coordination.views.picture import offscreen
 
 FRAMES_PER_SECOND = 20
 MOST_GIF_PIXELS = 1_000_000_000  # Pillow holds a whole GIF in memory
@@ -45,13 +43,12 @@ def replay(folder: Path, to: Path | None, frames: int, width: int, overwrite: bo
 
 
 def _images(result: Result, indices: list[int], width: int) -> Iterator[Image.Image]:
-    figure = Figure(INCHES, (width + 0.01) / INCHES[0])
-    canvas, picture = FigureCanvasAgg(figure), Animated(figure)
+    picture = offscreen(width)
     with closing(Progress(len(indices), "frames")) as progress:
         for done, index in enumerate(indices):
             picture.paint(frame_of(result, index))
             progress.show(done)
-            yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+            yield Image.fromarray(picture.image())
 
 
 def _write_gif(file: IO[bytes], images: Iterator[Image.Image]) -> None:

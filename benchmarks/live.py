@@ -1,0 +1,61 @@
+"""python benchmarks/live.py: the simulated swarm at full speed, against bare messaging."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from harness import scratch, swarm
+
+from rover_coordination.msg import Evaluation
+
+SECONDS = 8
+VIEWER = """
+import sys, rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from rover_coordination.msg import Snapshot
+from visualization_msgs.msg import MarkerArray
+rclpy.init()
+node = rclpy.create_node("viewer", namespace=sys.argv[1])
+for kind, topic in (Snapshot, "world/snapshot"), (MarkerArray, "markers"), (DiagnosticArray, "/diagnostics"):
+    node.create_subscription(kind, topic, lambda _: None, 1, raw=True)
+rclpy.spin(node)
+"""
+
+
+def measure(env=None, viewer=False, **settings):
+    """Steps per second, seconds to the end of the first window, and megabytes."""
+    with scratch() as launcher:
+        probe, start = swarm.Probe(launcher.namespace), time.monotonic()
+        scores = probe.collect(Evaluation, "world/evaluation")
+        running = launcher.swarm(env, steps=10**5, **settings)
+        if viewer:
+            launcher.start([sys.executable, "-c", VIEWER, f"/{launcher.namespace}"])
+        probe.until(lambda: scores, patience=300)
+        first_window = time.monotonic() - start
+        probe.spin(2)
+        first = scores[-1].step
+        probe.spin(SECONDS)
+        memory = sum(each.memory_info().rss for each in running.survivors())
+        probe.close()
+        return (scores[-1].step - first) / SECONDS, first_window, memory / 1e6
+
+
+def bare(rovers):
+    script = Path(__file__).with_name("bare_messaging.py")
+    return float(subprocess.check_output([sys.executable, script, str(rovers)]))
+
+
+if __name__ == "__main__":
+    for learner in ("es", "paper"):
+        with scratch() as launcher:
+            launcher.swarm(steps=15, learner=learner).finish()  # compiles
+    limits = {30: bare(30), 100: bare(100)}
+    print(f"bare messaging: {limits[30]:.0f} steps/s for 30 rovers, {limits[100]:.0f} for 100")
+    cases = [{}, {"learner": "paper"}, {"viewer": True}, {"processes": 3}, {"processes": 30}]
+    for case in [*cases, {"env": {"NUMBA_DISABLE_JIT": "1"}}, {"rovers": 100, "pois": 100}]:
+        rate, start, memory = measure(**case)
+        share = rate / limits[case.get("rovers", 30)]
+        print(
+            f"{case}: {rate:.0f} steps/s, {share:.2f} x bare, under way in {start:.1f} s, {memory:.0f} MB"
+        )
