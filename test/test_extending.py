@@ -73,8 +73,12 @@ def test_an_own_evaluation_is_what_rovers_learn_from():
     Path("mine.py").write_text(
         "from rover_coordination import evaluate\ndef d(*state): return evaluate(*state)[1]"
     )
-    world = {"steps": 90, "faults": "communication", "poi_turnover": 0.5}
+    world = {"steps": 90, "poi_turnover": 0.5}
     np.testing.assert_array_equal(run(evaluation="mine.py:d", **world).G, run(**world).G)
+    cut_off, random = Scenario(faults="communication"), np.random.default_rng(0)
+    state = *random.uniform(0, 25, (2, 30, 2)), random.uniform(3, 5, 30)
+    own = builtin(cut_off.replace(evaluation="mine.py:d"))
+    np.testing.assert_allclose(own(*state), builtin(cut_off)(*state), 1e-5)
 
 
 def test_the_examples_learn_and_their_run_folder_stands_alone():

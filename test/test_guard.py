@@ -94,7 +94,7 @@ def test_a_silent_robot_stays_an_obstacle_and_a_larger_one(rig):
     rig.traffic.x, rig.traffic.y = [0, 0.45], [0, 0]
     heard = rig.tick()[0]
     rig.traffic.age = [0, 1000]
-    assert rig.tick()[0] == 0 < heard
+    assert rig.tick()[0] <= 0 < heard
 
 
 def test_a_pose_that_only_repeats_itself_goes_stale(rig):

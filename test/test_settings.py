@@ -60,7 +60,7 @@ def test_files_as_people_type_them(content):
         ("rovers: " + "[" * 5000, "nested"),
         ("format: 2\n", "newer"),
         (b"seed: \xff\n", "cannot read"),
-        ("#" * 5_000_000, "larger than"),
+        ("#" * 11_000_000, "larger than"),
     ],
     ids=lambda value: repr(value[:20]),
 )

@@ -255,7 +255,9 @@ def _parse(typed: dict[str, Any]) -> dict[str, Any]:
         about = SETTINGS[name].metadata
         if isinstance(value, str) and value.lstrip().startswith(("[", "{")) and about["kind"] is not PATH:
             value = parse_yaml(value, name) or []
-        given[name] = about["kind"].parse(name, about["default"] if value is None else value)
+        if value is None:
+            value = "auto" if "auto" in about["kind"].valid else about["default"]
+        given[name] = about["kind"].parse(name, value)
     return given
 
 
