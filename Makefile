@@ -16,6 +16,7 @@ lint: $(VENV)/installed
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
 
 $(VENV)/installed: $(SOURCES)
 	@echo "Installing into $(VENV) and building the ROS messages. This takes a few minutes."

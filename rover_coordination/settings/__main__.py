@@ -1,0 +1,29 @@
+"""Prints docs/settings.md."""
+
+from rover_coordination.settings.scenario import FILES, GROUPS, SETTINGS, default_text, describe
+
+PREFACE = """# Settings
+
+<!-- Made by `python -m rover_coordination.settings`. -->
+
+A setting has one name in YAML files, on command lines (`name:=value`), as a ROS parameter, and as a
+Python keyword. The command line beats the fleet file, which beats the scenario file, which beats the
+defaults. A path in a file counts from that file's folder. Lengths are in world units unless they say
+otherwise. Files are at most 10 MB. A live swarm has at most 500 rovers and 5,000 POIs.
+"""
+
+
+def page() -> str:
+    sections = {"Files": list(FILES)}
+    for group in GROUPS:
+        sections[group] = [name for name, each in SETTINGS.items() if each.metadata["group"] == group]
+    lines = [PREFACE]
+    for title, names in sections.items():
+        lines += [f"## {title}", "", "| Name | Default | Meaning |", "|---|---|---|"]
+        lines += [f"| `{name}` | {default_text(name)} | {describe(name)} |" for name in names]
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(page(), end="")
