@@ -1,6 +1,9 @@
 """The `rovers` command line. Heavy imports wait until a command runs."""
 
 import argparse
+import atexit
+import gc
+import os
 import signal
 import textwrap
 from collections.abc import Sequence
@@ -75,6 +78,10 @@ def create_parser() -> Parser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Numba and Matplotlib make a million objects that live to the end, and nothing here needs BLAS.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         parser = create_parser()
         options, words = parser.parse_known_args(arguments)

@@ -74,6 +74,8 @@ def plan(part: str, settings: dict[str, str]) -> list[Process]:
         folder = claim(
             scenario.out, scenario.overwrite or checkpoint.unfinished(scenario) is not None
         )
+        if scenario.overwrite:
+            (folder / checkpoint.NAME).unlink(missing_ok=True)
         settings["out"] = str(folder)
     environment = os.environ | {LAUNCHER: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1"}
     if not scenario.network:

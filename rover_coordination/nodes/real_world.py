@@ -165,6 +165,6 @@ class RealWorld(WorldNode):
         if time.monotonic() - self._born >= LISTENING:
             self._publish_traffic()
             self._checkpoint()
+        super().close()
         if self.mission.finished:
             (self.mission.folder / checkpoint.NAME).unlink(missing_ok=True)
-        super().close()

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
 from importlib.util import find_spec
 from typing import Any, TypeVar, cast
@@ -36,6 +37,17 @@ def source_digest() -> str:
     return digest.hexdigest()[:16]
 
 
+def _cache_folder() -> str:
+    """One per version of the source, since Numba itself misses a change in a callee's file.
+
+    It is empty if nothing can be written there, and kernels are then compiled in every process.
+    """
+    folder = os.path.join(os.environ.get("NUMBA_CACHE_DIR") or CACHE, source_digest())
+    with suppress(OSError):
+        os.makedirs(folder, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else ""
+
+
 if COMPILED:
     import numba
     from llvmlite.binding import get_host_cpu_features
@@ -43,8 +55,7 @@ if COMPILED:
     from numba.types import BaseNamedTuple
 
     WIDTH = 16 if get_host_cpu_features().get("avx512f") else 8
-    # A folder per version of the source: Numba itself misses a change in a callee's file.
-    _CACHE_FOLDER = os.path.join(os.environ.get("NUMBA_CACHE_DIR") or CACHE, source_digest())
+    _CACHE_FOLDER = _cache_folder()
     _methods: set[str] = set()
 
 
@@ -92,6 +103,6 @@ def entry(function: F) -> F:
         return function
     shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=bool(_CACHE_FOLDER), nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = shared

@@ -15,6 +15,7 @@ from rover_coordination.results.result import Array
 from rover_coordination.settings.arguments import assignments
 from rover_coordination.settings.scenario import FILES, STORED, Scenario
 from rover_coordination.simd import Floats
+from rover_coordination.simd.jit import source_digest
 
 MOST_POINTS, MOST_TRIALS = 10_000, 10_000_000
 PAIRS_PER_PIECE = 400_000_000  # about half a second
@@ -48,7 +49,7 @@ class Point(NamedTuple):
     def pieces(self) -> Iterator[Piece]:
         """A piece's key is a digest of all that its scores depend on."""
         scenario, policy = self.scenario, read_policy(self.scenario)
-        settings = scenario.as_plain(*STORED) | {"trials": None, "policy": None}
+        settings = scenario.as_plain(*STORED) | {"trials": None, "policy": None, "kernels": source_digest()}
         settings |= {name: (own.name, own.digest) for name, own in scenario.plugins.items()}
         digest = hashlib.sha256(
             repr(settings).encode() + (b"" if policy is None else policy.tobytes())
