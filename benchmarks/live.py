@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 from harness import scratch, swarm
-
 from rover_coordination.msg import Evaluation
 
 SECONDS = 8

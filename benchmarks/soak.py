@@ -7,9 +7,9 @@ import time
 
 import psutil
 from harness import scratch, swarm
+from rover_coordination.msg import Evaluation, Fault
 
 from rover_coordination.faults import INJECTABLE
-from rover_coordination.msg import Evaluation, Fault
 
 SPEED = 30
 

@@ -15,7 +15,7 @@ def test_pettingzoos_own_checks_pass(settings):
 
 
 def test_observations_and_rewards_follow_the_equations():
-    env = parallel_env(rovers=3, pois=4, start="scattered", world_size=1000, min_distance=5)
+    env = parallel_env(rovers=3, pois=4, start="scattered", world_size=1000)
     env.reset(seed=1)
     before = env.state()[:9].reshape(3, 3)
     observations, rewards, _, _, infos = env.step({"rover_0": [1, 0], "rover_1": [0, -9]})

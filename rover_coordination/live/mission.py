@@ -1,7 +1,7 @@
 """The world's state during a live run: scores, faults, gossip, and the run folder."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -106,16 +106,19 @@ class Mission:
             self._judge(self.world, self._evaluation, self.record, self.step)
         self.step += 1
 
-    def result(self) -> Result:
-        return Result(
-            self.scenario.replace(events=self.events),
-            self.record.windows[None, : len(self.team_scores)],
+    def saver(self) -> Callable[[], Result]:
+        """A function that saves the run as it is now. Another thread may call it later."""
+        recorded, scores = list(self.events), self.record.windows[None, : len(self.team_scores)]
+        controllers, trace = (
             self.controllers[self.reported_at >= 0],
             self.record.trace.until(self.step),
-            self.folder,
         )
 
-    def save(self) -> Result:
-        result = self.result()
-        write_result(self.folder, result, "live", self.compiled)
-        return result
+        def save() -> Result:
+            result = Result(
+                self.scenario.replace(events=recorded), scores, controllers, trace, self.folder
+            )
+            write_result(self.folder, result, "live", self.compiled)
+            return result
+
+        return save

@@ -124,7 +124,7 @@ class SwarmPanel(QtWidgets.QWidget):
     def _fill_table(self, snapshot: Snapshot) -> None:
         self.table.setRowCount(len(snapshot.faults))
         for row, flags in enumerate(snapshot.faults):
-            cells = str(row), f"{snapshot.differences[row]:.3g}", snapshot.conditions[row]
+            cells = str(row), f"{snapshot.differences[row]:.2f}", snapshot.conditions[row]
             for column, text in enumerate(cells):
                 if self.table.item(row, column) is None:
                     self.table.setItem(row, column, QtWidgets.QTableWidgetItem())

@@ -1,5 +1,8 @@
 """The world node: it owns POIs and faults, announces each step, and scores it."""
 
+from collections.abc import Callable
+from threading import Thread
+
 import numpy as np
 from rcl_interfaces.msg import ParameterDescriptor
 from std_msgs.msg import Bool
@@ -33,6 +36,7 @@ class WorldNode(SwarmNode):
         self._scored, self._senders = False, np.zeros(0, int)  # of the step before
         self._requests: list[Event] = []
         self._pace, self._progress = Pace.for_saving(), Progress(scenario.steps, "steps")
+        self._saving = Thread()  # so that a slow disk delays no step
         self._observations = self.create_publisher(Observation, "world/observation", 1)
         self._evaluations = self.create_publisher(Evaluation, "world/evaluation", 10)
         self.create_subscription(
@@ -106,8 +110,9 @@ class WorldNode(SwarmNode):
             self._progress.show(mission.step, f"G {message.g:.4g}")
         if not mission.finished:
             self._apply_faults()
-        if self._pace.due:
-            self._save()
+        if self._pace.due and not self._saving.is_alive():
+            self._saving = Thread(target=self._save, args=[mission.saver()])
+            self._saving.start()
 
     def unreported(self) -> set[int]:
         """The rovers whose controllers are missing for this step."""
@@ -144,7 +149,9 @@ class WorldNode(SwarmNode):
             self.observation.step = -1
             self.repeat()
         self._monitor.publish(regardless=True)
-        result = self.mission.save()
+        if self._saving.is_alive():
+            self._saving.join()
+        result = self.mission.saver()()
         from rover_coordination.views.summary import write_summary  # Matplotlib is slow to import
 
         write_summary(self.mission.folder, result)
@@ -161,10 +168,10 @@ class WorldNode(SwarmNode):
                 f"step {self.mission.step}: {event.kind} fault {verb} rovers {rovers}"
             )
 
-    def _save(self) -> None:
+    def _save(self, save: Callable[[], object]) -> None:
         try:
             with self._pace.working():
-                self.mission.save()
+                save()
         except OSError as error:
             self.warn(f"cannot save results, and will try again: {error}")
 

@@ -16,7 +16,9 @@ otherwise. Files are at most 10 MB. A live swarm has at most 500 rovers and 5,00
 def page() -> str:
     sections = {"Files": list(FILES)}
     for group in GROUPS:
-        sections[group] = [name for name, each in SETTINGS.items() if each.metadata["group"] == group]
+        sections[group] = [
+            name for name, each in SETTINGS.items() if each.metadata["group"] == group
+        ]
     lines = [PREFACE]
     for title, names in sections.items():
         lines += [f"## {title}", "", "| Name | Default | Meaning |", "|---|---|---|"]

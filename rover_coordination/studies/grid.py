@@ -49,7 +49,11 @@ class Point(NamedTuple):
     def pieces(self) -> Iterator[Piece]:
         """A piece's key is a digest of all that its scores depend on."""
         scenario, policy = self.scenario, read_policy(self.scenario)
-        settings = scenario.as_plain(*STORED) | {"trials": None, "policy": None, "kernels": source_digest()}
+        settings = scenario.as_plain(*STORED) | {
+            "trials": None,
+            "policy": None,
+            "kernels": source_digest(),
+        }
         settings |= {name: (own.name, own.digest) for name, own in scenario.plugins.items()}
         digest = hashlib.sha256(
             repr(settings).encode() + (b"" if policy is None else policy.tobytes())
