@@ -1,0 +1,120 @@
+"""A rover's side of a step: sense, let the top level pick an option, and follow its behaviour."""
+
+from typing import NamedTuple
+
+from rover_coordination.amfl.networks import (
+    HIDDEN,
+    MOTOR_OUTPUTS,
+    SENSORS_PER_TYPE,
+    Networks,
+    forward,
+)
+from rover_coordination.core.maths import FAR, TINY, cos_sin, sigmoid
+from rover_coordination.core.points import Points
+from rover_coordination.core.sensing import Optics, sight
+from rover_coordination.simd import (
+    Block,
+    Floats,
+    Ints,
+    Lanes,
+    any_lane,
+    blocks,
+    floats,
+    ints,
+    kernel,
+    sqrt,
+    where,
+)
+
+MAX_SPEED = 3.0
+NEAR = 4.0**2  # squared: a POI's signal is 1 at this distance and within it
+FLAG = 3.0  # the input for a type that has been seen; its negative for one that has not
+
+
+class Cockpit(NamedTuple):
+    """Working memory, with a column per rover."""
+
+    inputs: Floats
+    hidden: Floats
+    outputs: Floats
+    moves: Floats  # ahead and to the left, in world units
+    option: Ints  # the top level's last pick
+
+    @classmethod
+    def create(cls, types: int, options: int, rovers: int) -> "Cockpit":
+        rows = (SENSORS_PER_TYPE + 1) * types, HIDDEN, max(options, MOTOR_OUTPUTS), 2
+        inputs, hidden, outputs, moves = (floats(count, rovers) for count in rows)
+        return cls(inputs, hidden, outputs, moves, ints(rovers))
+
+
+@kernel
+def sense(cockpit: Cockpit, rovers: Points, pois: Points, rover: Block) -> None:
+    """Per type: its direction along the quadrants' two borders, and that times its 1 / distance^2.
+
+    The quadrants face east whatever the heading, so that a behaviour can tell a POI's sides apart.
+    """
+    for poi in range(pois.size):
+        dx, dy = pois.x[poi] - rovers.x[rover], pois.y[poi] - rovers.y[rover]
+        leftish, rightish, _, signal = sight(dx, dy, NEAR, 1.0, 0.0, Optics(NEAR, FAR))
+        scale = 1.0 / sqrt(leftish * leftish + rightish * rightish + TINY)
+        first = SENSORS_PER_TYPE * poi
+        cockpit.inputs[first][rover] = leftish * scale
+        cockpit.inputs[first + 1][rover] = rightish * scale
+        cockpit.inputs[first + 2][rover] = leftish * scale * signal
+        cockpit.inputs[first + 3][rover] = rightish * scale * signal
+
+
+@kernel
+def steer(cockpit: Cockpit, rovers: Points, rover: Block, chosen: Lanes) -> None:
+    """Turn the outputs (east, north, speed) into a move in the rover's own frame."""
+    east, north = cockpit.outputs[0][rover], cockpit.outputs[1][rover]
+    speed = MAX_SPEED * sigmoid(cockpit.outputs[2][rover])
+    scale = speed / sqrt(east * east + north * north + TINY)
+    cos, sin = cos_sin(rovers.heading[rover])
+    ahead, left = cockpit.moves[0], cockpit.moves[1]
+    ahead[rover] = where(chosen, scale * (east * cos + north * sin), ahead[rover])
+    left[rover] = where(chosen, scale * (north * cos - east * sin), left[rover])
+
+
+@kernel
+def strongest(outputs: Floats, count: int, rover: Block) -> Lanes:
+    best, highest = where(outputs[0][rover] > 0.0, 0, 0), outputs[0][rover]
+    for option in range(1, count):
+        higher = outputs[option][rover] > highest
+        best, highest = where(higher, option, best), where(higher, outputs[option][rover], highest)
+    return best
+
+
+@kernel
+def decide(
+    cockpit: Cockpit,
+    top_levels: Networks,
+    which: int,
+    behaviours: Networks,
+    menu: Ints,
+    rovers: Points,
+    free: Ints,
+    pois: Points,
+    seen: Ints,
+) -> None:
+    """Fill `cockpit.moves`. `menu` names the behaviour behind each of the top level's outputs.
+
+    With an empty menu those outputs drive the motors themselves, which is direct control.
+    """
+    inputs, hidden, outputs = cockpit.inputs, cockpit.hidden, cockpit.outputs
+    for rover in blocks(rovers.size):
+        sense(cockpit, rovers, pois, rover)
+        for poi in range(pois.size):
+            inputs[SENSORS_PER_TYPE * pois.size + poi][rover] = FLAG if seen[poi] else -FLAG
+        forward(top_levels, which, inputs, hidden, outputs, rover)
+        moving = free[rover] != 0
+        cockpit.moves[0][rover] = cockpit.moves[1][rover] = 0.0
+        if len(menu) == 0:
+            steer(cockpit, rovers, rover, moving)
+        picked = where(moving, strongest(outputs, len(menu), rover), cockpit.option[rover])
+        cockpit.option[rover] = picked
+        for option in range(len(menu)):
+            chosen = moving & (picked == option)
+            if any_lane(chosen):
+                forward(behaviours, menu[option], inputs, hidden, outputs, rover)
+                steer(cockpit, rovers, rover, chosen)
