@@ -1,0 +1,174 @@
+"""What `rovers amfl` does. Each action takes typed settings, and gives a folder and a summary."""
+
+import runpy
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from rover_coordination.amfl import hierarchy, storage
+from rover_coordination.amfl.adaptation import Adaptation
+from rover_coordination.amfl.bandits import BANDIT
+from rover_coordination.amfl.deployment import Deployment, Simulation
+from rover_coordination.amfl.fitness import Fitness, go_to
+from rover_coordination.amfl.mission import MISSION_SETTINGS, SEED, Mission
+from rover_coordination.amfl.pretraining import GENERATIONS, evolve_behaviour
+from rover_coordination.amfl.team import Pool, Team, check_pools
+from rover_coordination.errors import InputError
+from rover_coordination.progress import Progress
+from rover_coordination.results.files import write_table
+from rover_coordination.results.folder import claim
+from rover_coordination.settings.values import PATH, SWITCH, entries, items, or_auto, whole
+
+Settings = dict[str, Any]
+OUTPUT = ("out", "overwrite")
+
+
+def _destination(given: Settings, *results: str) -> Path:
+    out = PATH.parse("out", given.get("out", ""))
+    return claim(out, SWITCH.parse("overwrite", given.get("overwrite", False)), results)
+
+
+def _seed(given: Settings) -> int:
+    return int(SEED.parse("seed", given.get("seed", 0)))
+
+
+def _mission(given: Settings) -> Mission:
+    return Mission(**{name: given[name] for name in MISSION_SETTINGS if name in given})
+
+
+def _team(given: Settings) -> Team:
+    return storage.load_team(Path(given["team"]).expanduser())
+
+
+def _refuse_beside(name: str, others: tuple[str, ...], given: Settings) -> None:
+    for other in others:
+        if other in given:
+            raise InputError(f"give either {name} or {other}, not both")
+
+
+def _listing(team: Team) -> str:
+    return "\n".join(
+        f"pool {pool.name}: {len(pool.behaviours)} behaviours; "
+        f"the best is {pool.behaviours[pool.best].fitness!r}"
+        for pool in team.pools
+    )
+
+
+def train(settings: Settings) -> tuple[Path, str]:
+    known = [*MISSION_SETTINGS, "pools", "episodes", "bandit", "seed", *OUTPUT]
+    given = entries("setting", settings, known)
+    mission, seed = _mission(given), _seed(given)
+    bandit = BANDIT.parse("bandit", given.get("bandit", "thompson"))
+    episodes = or_auto(hierarchy.EPISODES).parse("episodes", given.get("episodes"))
+    episodes = episodes or hierarchy.regime(mission)[1]
+    pools = None
+    if "pools" in given:
+        paths = [Path(path.strip()).expanduser() for path in given["pools"].split(",")]
+        pools = [Pool.of(path.stem, storage.load_behaviours(path)) for path in paths]
+        check_pools(mission, pools)
+    folder = _destination(given, storage.TEAM_FILE)
+    with closing(Progress(episodes, "episodes")) as progress:
+        team = hierarchy.train(
+            mission,
+            seed,
+            pools,
+            bandit,
+            episodes,
+            lambda now: progress.show(min(now.episodes, episodes)),
+        )
+    storage.save_team(team, folder, overwrite=True)
+    return folder, f"{_listing(team)}\nSuccess on new layouts: {team.success:.2f}"
+
+
+def _users_fitnesses(source: str) -> list[Fitness]:
+    file, _, name = source.rpartition(":")
+    path = Path(file).expanduser()
+    if not path.is_file():
+        raise InputError(f"fitness must be FILE.py:NAME for a file that exists, not {source!r}")
+    try:
+        found = runpy.run_path(str(path)).get(name)
+    except Exception as error:
+        raise InputError(f"{path} failed with {type(error).__name__}: {error}") from None
+    listed: list[Any] = found if isinstance(found, list) else [found]
+    if not listed or not all(isinstance(each, Fitness) for each in listed):
+        raise InputError(f"{path} defines no Fitness, or list of them, named {name}")
+    return listed
+
+
+def _fitnesses(given: Settings, mission: Mission) -> list[Fitness]:
+    if "fitness" in given:
+        _refuse_beside("fitness", ("target", "speed", "side"), given)
+        fitnesses = _users_fitnesses(given["fitness"])
+    elif "target" in given and (speeds := items("speed", given.get("speed", ""))):
+        target = mission.types[mission.type_number(given["target"])]
+        fitnesses = [go_to(target, speed, given.get("side")) for speed in speeds]
+    else:
+        raise InputError("give a target and a speed, or a fitness")
+    generations = or_auto(GENERATIONS).parse("generations", given.get("generations"))
+    return [each._replace(generations=generations or each.generations) for each in fitnesses]
+
+
+def behaviour(settings: Settings) -> tuple[Path, str]:
+    own = ("target", "speed", "side", "fitness", "generations")
+    given = entries("setting", settings, ["team", *MISSION_SETTINGS, *own, "seed", *OUTPUT])
+    if "team" in given:
+        _refuse_beside("team", tuple(MISSION_SETTINGS), given)
+    mission = _team(given).mission if "team" in given else _mission(given)
+    fitnesses, seed = _fitnesses(given, mission), _seed(given)
+    folder, evolved = _destination(given, storage.BEHAVIOURS_FILE), []
+    with closing(Progress(len(fitnesses), "behaviours")) as progress:
+        for fitness in fitnesses:
+            evolved.append(evolve_behaviour(mission, fitness, seed))
+            progress.show(len(evolved))
+    storage.save_behaviours(evolved, folder, overwrite=True)
+    return folder, "\n".join(f"evolved {each.fitness!r}" for each in evolved)
+
+
+def inject(settings: Settings) -> tuple[Path, str]:
+    required = ("team", "pool", "behaviours")
+    given = entries("setting", settings, [*required, *OUTPUT], required)
+    newcomers = storage.load_behaviours(Path(given["behaviours"]).expanduser())
+    team = _team(given).injected(given["pool"], newcomers)
+    folder = _destination(given, storage.TEAM_FILE)
+    storage.save_team(team, folder, overwrite=True)
+    return folder, _listing(team)
+
+
+def deploy(settings: Settings) -> tuple[Path, str]:
+    faults, injection = ("sticky", "one_sided", "side"), ("pool", "behaviours", "inject_episode")
+    known = ["team", "episodes", "bandit", "adapt", *faults, *injection, "seed", *OUTPUT]
+    given = entries("setting", settings, known, ["team"])
+    team, episodes = _team(given), whole(1, 10**6).parse("episodes", given.get("episodes", 200))
+    disturbance = team.mission.disturbance(
+        **{name: given[name] for name in faults if name in given}
+    )
+    kind = Adaptation if SWITCH.parse("adapt", given.get("adapt", False)) else Deployment
+    deployment = kind(team, _seed(given), given.get("bandit", "thompson"))
+    due = None
+    if set(injection) & set(given):
+        entries("setting", given, known, ["pool", "behaviours"])
+        due = whole(0, episodes - 1).parse("inject_episode", given.get("inject_episode", 0))
+        newcomers = storage.load_behaviours(Path(given["behaviours"]).expanduser())
+        team.injected(given["pool"], newcomers)  # so that a misfit is refused before the run
+    folder = _destination(given, storage.TEAM_FILE, "episodes.csv")
+    run, rows = Simulation(deployment), []
+    with closing(Progress(episodes, "episodes")) as progress:
+        for episode in range(episodes):
+            if episode == due:
+                deployment.inject(given["pool"], newcomers)
+            outcome = run.episode(disturbance)
+            rows.append((episode, outcome.G, sum(outcome.stuck), deployment.simulated_episodes))
+            progress.show(episode + 1)
+    write_table(
+        folder / "episodes.csv", ("episode", "G", "rovers_lost", "simulated_episodes"), rows
+    )
+    storage.save_team(deployment.team, folder, overwrite=True)
+    repairs = deployment.repairs if isinstance(deployment, Adaptation) else []
+    held_out = run.held_out(disturbance)
+    lines = [
+        *map(str, repairs),
+        _listing(deployment.team),
+        f"Won {sum(row[1] for row in rows):,} of {episodes:,} episodes. Success on new layouts is "
+        f"now {held_out.G.mean():.2f}, with {held_out.stuck.sum(axis=1).mean():.2f} rovers lost.",
+    ]
+    return folder, "\n".join(lines)

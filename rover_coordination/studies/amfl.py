@@ -1,0 +1,70 @@
+"""`rovers reproduce amfl`: the experiments of Yates, Aydeniz & Tumer 2021, and adaptation."""
+
+import threading
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from pathlib import Path
+
+from rover_coordination.amfl.hierarchy import EPISODES, TRAINING_EPISODES
+from rover_coordination.amfl.mission import SEED
+from rover_coordination.offline.runner import cores
+from rover_coordination.progress import Progress
+from rover_coordination.results.files import write_table, write_text
+from rover_coordination.results.folder import claim
+from rover_coordination.settings.values import PATH, SWITCH, entries, or_auto, whole
+from rover_coordination.studies import amfl_report
+from rover_coordination.studies.amfl_trial import STAGES, Point, Trial
+
+SETTINGS = {
+    "seed": (SEED, 0),
+    "trials": (whole(2, 1000), 20),
+    "episodes": (EPISODES, TRAINING_EPISODES),
+    "healthy_episodes": (whole(1, 10**6), 10_000),
+    "threads": (or_auto(whole(1, 1024)), "auto"),
+    "out": (PATH, ""),
+    "overwrite": (SWITCH, False),
+}
+RESULTS = ("report.md", "curves.csv", "fig2.png", "fig3.png", "adaptation.png")
+
+
+def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
+    """Returns the folder and the report."""
+    typed = entries("setting", settings, SETTINGS)
+    given = {
+        name: kind.parse(name, typed.get(name, usual)) for name, (kind, usual) in SETTINGS.items()
+    }
+    folder = claim(given["out"], given["overwrite"], RESULTS)
+    seeds = range(given["seed"], given["seed"] + given["trials"])
+    trials = [Trial(seed, given["episodes"], given["healthy_episodes"]) for seed in seeds]
+    _run_all(trials, given["threads"] or cores())
+    points = [point for trial in trials for point in trial.points]
+    write_table(folder / "curves.csv", Point._fields, points)
+    curves = amfl_report.gather(points)
+    amfl_report.draw(folder, curves)
+    false_alarms = sum(trial.false_alarms for trial in trials)
+    report = amfl_report.report(curves, seeds, false_alarms, given["healthy_episodes"])
+    write_text(folder / "report.md", report)
+    return folder, report
+
+
+def _run_all(trials: list[Trial], threads: int) -> None:
+    progress, stopping = Progress(STAGES * len(trials), "stages"), threading.Event()
+    stages_done = [0] * len(trials)
+
+    def work(number: int) -> None:
+        for _ in trials[number].stages():
+            stages_done[number] += 1
+            if stopping.is_set():
+                return
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        jobs = {pool.submit(work, number) for number in range(len(trials))}
+        while jobs:
+            done, jobs = wait(jobs, 0.2, FIRST_EXCEPTION)
+            for job in done:
+                job.result()
+            progress.show(sum(stages_done), f"{len(trials) - len(jobs)} seeds done")
+    finally:
+        stopping.set()
+        pool.shutdown(cancel_futures=True)
+        progress.close()
