@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 ARGS ?= faults:=actuator
 SOURCES := pyproject.toml setup.py CMakeLists.txt \
-	$(shell find rover_coordination config msg cmake -type f -not -name '*.pyc')
+	$(shell find rover_coordination config msg srv cmake -type f -not -name '*.pyc')
 
 .PHONY: run test lint
 

@@ -52,7 +52,8 @@ class BuildMessages(build_ext):
             subprocess.run(command, env=environment, check=True)
         generated = next(installed.glob(f"lib/*/site-packages/{NAME}"))
         package = Path(self.build_lib, NAME)
-        shutil.copytree(generated / "msg", package / "msg", dirs_exist_ok=True)
+        for kind in ("msg", "srv"):
+            shutil.copytree(generated / kind, package / kind, dirs_exist_ok=True)
         for extension in generated.glob("*.so"):
             shutil.copy(extension, package)
         # ROS loads type support by name, from the environment's lib/.

@@ -26,9 +26,8 @@ def engine():
     for size in (3, 30, 31, 100, 300, 1000):
         plain, steps = baseline.steps_per_cpu_second(size), 3000 if size < 1000 else 300
         paper, es = (rate(rovers=size, steps=steps, learner=learner) for learner in ("paper", "es"))
-        print(
-            f"{size:5} rovers: {paper:9,.0f} steps/s, {paper / plain:4.0f} x NumPy; es {es / paper:.2f} x paper"
-        )
+        ratios = f"{paper / plain:4.0f} x NumPy; es {es / paper:.2f} x paper"
+        print(f"{size:5} rovers: {paper:9,.0f} steps/s, {ratios}")
     usual = rate()
     cases = [{"evaluation": name} for name in ("G", "random", "local", "D++")]
     cases += [{"faults": name} for name in ("actuator", "communication", "controller")]

@@ -11,3 +11,7 @@ int32[] rovers
 float64 fraction
 
 bool clear
+
+# In an ordered mission, the kind may also be sticky or one_sided, which befall a type of POI.
+string poi_type  # A if empty
+string side      # one_sided: east, north, west, south or degrees; north if empty

@@ -14,7 +14,8 @@ float32[] poi_x
 float32[] poi_y
 float32[] poi_value
 
-# Per rover, a sum of flags: 1 actuator, 2 communication, 4 controller, 8 reversed, 16 dropped.
+# Per rover, a sum of flags: 1 actuator, 2 communication, 4 controller, 8 reversed, 16 dropped,
+# 32 stuck.
 int32[] faults
 
 # Per rover, its evaluation for step - 1; empty at step 0. It travels here, since messages on
@@ -27,3 +28,9 @@ float32[] gossip_weights
 
 # Rovers that the simulator is to wait for no longer.
 int32[] overdue
+
+# In an ordered mission, where POI n is of type n:
+int32 episode       # when it changes, the simulator moves the rovers to the poses above
+int32 team_version  # of the Team to use
+int32[] seen        # per type: 1 once it has been observed in this episode
+int32[] choice      # per pool: this episode's behaviour

@@ -4,6 +4,7 @@ string run
 int32 rover
 int32 step
 float32[] weights
+int32 pool  # in an ordered mission, where it reports every step: the pool that it chose
 
 # Where the rover's node runs, and whether Numba compiled its kernels.
 string host

@@ -15,6 +15,8 @@ float32[] sensors      # per rover: POI sensors front, left, back, right, then r
 float32[] trails       # per recent step, oldest first, and per rover: x, y
 
 float32[] pois         # per POI: x, y, value as a share of the greatest, observer or -1
+string[] poi_labels    # in an ordered mission: each POI's type, ticked once seen,
+string[] rover_labels  # and the pool that each rover has chosen
 float32[] curve        # per point: step, G
 int32[] mark_steps     # when faults came and went,
 string[] mark_kinds    # and which; "healthy" stands for a cleared one

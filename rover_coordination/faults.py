@@ -7,6 +7,7 @@ COMMUNICATION = 2  # its evaluation counts only nearby rovers, and it neither se
 CONTROLLER = 4  # noise is added to its network's outputs
 REVERSED = 8  # its drive moves opposite to the command
 DROPPED = 16  # its node or robot fell silent; recorded by the world, never injected
+STUCK = 32  # held by a sticky POI, until the episode of an ordered mission ends
 
 INJECTABLE = {
     "actuator": ACTUATOR,
@@ -14,7 +15,7 @@ INJECTABLE = {
     "controller": CONTROLLER,
     "reversed": REVERSED,
 }
-KINDS = {**INJECTABLE, "dropped": DROPPED}
+KINDS = {**INJECTABLE, "dropped": DROPPED, "stuck": STUCK}
 
 
 def names(flags: int) -> list[str]:

@@ -1,6 +1,5 @@
 """What `rovers amfl` does. Each action takes typed settings, and gives a folder and a summary."""
 
-import runpy
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from rover_coordination.errors import InputError
 from rover_coordination.progress import Progress
 from rover_coordination.results.files import write_table
 from rover_coordination.results.folder import claim
+from rover_coordination.settings.plugins import plugin
 from rover_coordination.settings.values import PATH, SWITCH, entries, items, or_auto, whole
 
 Settings = dict[str, Any]
@@ -81,18 +81,13 @@ def train(settings: Settings) -> tuple[Path, str]:
 
 
 def _users_fitnesses(source: str) -> list[Fitness]:
-    file, _, name = source.rpartition(":")
-    path = Path(file).expanduser()
-    if not path.is_file():
-        raise InputError(f"fitness must be FILE.py:NAME for a file that exists, not {source!r}")
-    try:
-        found = runpy.run_path(str(path)).get(name)
-    except Exception as error:
-        raise InputError(f"{path} failed with {type(error).__name__}: {error}") from None
-    listed: list[Any] = found if isinstance(found, list) else [found]
-    if not listed or not all(isinstance(each, Fitness) for each in listed):
-        raise InputError(f"{path} defines no Fitness, or list of them, named {name}")
-    return listed
+    def listed(found: Any) -> list[Any]:
+        return found if isinstance(found, list) and found else [found]
+
+    def suits(found: Any) -> bool:
+        return all(isinstance(each, Fitness) for each in listed(found))
+
+    return listed(plugin("fitness", source).load(suits))
 
 
 def _fitnesses(given: Settings, mission: Mission) -> list[Fitness]:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from importlib import import_module
 
+from rover_coordination.cli import amfl as amfl_command
 from rover_coordination.errors import InputError
 from rover_coordination.live.installation import require_ros
 from rover_coordination.progress import Progress
@@ -80,3 +81,6 @@ def watch(options: Namespace, settings: dict[str, str]) -> None:
     from rover_coordination.nodes.watch import watch
 
     watch(namespace)
+
+
+amfl = amfl_command.run

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from rover_coordination.cli import amfl
 from rover_coordination.errors import InputError, report
 from rover_coordination.settings.arguments import assignments
 from rover_coordination.settings.scenario import NAMES, SETTINGS, default_text, describe
@@ -60,7 +61,7 @@ def create_parser() -> Parser:
     )
     sweep.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to run on")
     reproduce = command("reproduce", "run a paper's experiments, and draw its figures")
-    reproduce.add_argument("paper", choices=["difference"])
+    reproduce.add_argument("paper", choices=["difference", "amfl"])
     replay = command("replay", "turn a run folder into a GIF or an MP4", listing=False)
     replay.add_argument("folder", type=Path)
     replay.add_argument("--to", type=Path, metavar="FILE", help="default: replay.gif in the folder")
@@ -68,6 +69,7 @@ def create_parser() -> Parser:
     replay.add_argument("--width", default="800", help="in pixels (800)")
     replay.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
     command("watch", "show a live swarm in a window; takes namespace:=NAME", listing=False)
+    amfl.add_arguments(command("amfl", "train, extend and deploy a team for an ordered mission"))
     doctor = command("doctor", "check a fleet of real robots before it moves")
     doctor.add_argument("--seconds", default="5", help="how long to listen (5)")
     command("world", "run a real fleet's world node, on the base station")

@@ -31,12 +31,16 @@ class Learner(Protocol):
 
 
 def _class_of(scenario: Scenario) -> Any:
+    if scenario.ordered:
+        raise InputError(
+            "an ordered mission runs with `rovers swarm`, or offline with `rovers amfl`"
+        )
     return LEARNERS[scenario.learner] if isinstance(scenario.learner, str) else OwnLearner
 
 
 def weight_count(scenario: Scenario) -> int:
     """The length of one controller."""
-    return int(_class_of(scenario).weight_count(scenario))
+    return 0 if scenario.ordered else int(_class_of(scenario).weight_count(scenario))
 
 
 def create_learner(scenario: Scenario, crew: Crew, policy: Floats | None) -> Learner:

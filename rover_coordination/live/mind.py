@@ -1,5 +1,6 @@
 """All that one rover knows and decides: the engine's kernels on a crew of one."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rover_coordination.core.gossip import HEARING, SENDING, Gossip, hear
@@ -30,6 +31,9 @@ class View(NamedTuple):
     evaluations: Floats  # of the step before, or empty
     senders: Ints
     controllers: Floats  # (senders, weights)
+    team_version: int = 0  # these three are for ordered missions
+    seen: Sequence[int] = ()
+    choice: Sequence[int] = ()
 
 
 @entry
@@ -69,6 +73,8 @@ def make_move(pilot: Pilot, faults: Ints, step: int) -> None:
 
 class Mind:
     """Call `respond` for each new step, then read `move`."""
+
+    pool = 0  # in an ordered mission, the one that it chose
 
     def __init__(self, scenario: Scenario, number: int, policy: Floats | None) -> None:
         crew = Crew.create(scenario, 0, range(number, number + 1))

@@ -84,11 +84,14 @@ class Mission:
         before = self.world.faults.copy()
         schedule.apply(event, self.world.faults)
         changed = tuple(np.flatnonzero(before != self.world.faults).tolist())
-        event = event._replace(step=self.step, rovers=changed)
-        if changed and self._cost + events.cost(event) <= events.MOST_COST:
+        if changed:
+            self.note(event._replace(step=self.step, rovers=changed))
+        return bool(changed)
+
+    def note(self, event: Event) -> None:
+        if self._cost + events.cost(event) <= events.MOST_COST:
             self._cost += events.cost(event)
             self.events.append(event)
-        return bool(changed)
 
     def take_controller(self, rover: int, step: int, weights: Sequence[float]) -> bool:
         """Keep a rover's report if it is sound."""

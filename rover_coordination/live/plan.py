@@ -54,6 +54,11 @@ def plan(part: str, settings: dict[str, str]) -> list[Process]:
     settings = ({} if part == "swarm" else {"backend": "real"}) | settings
     number = settings.pop("number", None) if on_board else None
     scenario = Scenario(**settings)
+    if scenario.ordered:
+        from rover_coordination.live.ordered import team_settings  # it imports Numba
+
+        settings |= team_settings(scenario)
+        scenario = Scenario(**settings)
     real = scenario.backend == "real"
     if not real and part != "swarm":
         raise InputError(f"the {part} alone is for backend:=real; simulate with the swarm")

@@ -85,7 +85,7 @@ def _command_problems(node: Any, base: Base) -> Iterator[str]:
     if not heard:
         yield f"nothing listens on {base.cmd_vel}"
     elif base.twist not in heard:
-        yield f"wrong Twist type: the base takes {heard.pop().__name__}, and its profile says {base.twist.__name__}"
+        yield f"wrong Twist type: the base takes {heard.pop().__name__}, not {base.twist.__name__}"
     for listener in node.get_subscriptions_info_by_topic(base.cmd_vel):
         if listener.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
             yield f"QoS: {listener.node_name} wants transient local commands, and ours are volatile"

@@ -87,6 +87,8 @@ def _create(name: str, scenario: Scenario) -> Any:
         raise InputError(f"backend:={scenario.backend} has no {kind} node")
     module, node = CLASSES[scenario.backend, kind]
     create = getattr(import_module(f"rover_coordination.nodes.{module}"), node)
+    if scenario.ordered:
+        create = import_module("rover_coordination.nodes.ordered").ORDERED.get(create, create)
     return create(scenario, int(number)) if number else create(scenario)
 
 

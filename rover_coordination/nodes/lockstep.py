@@ -9,7 +9,6 @@ from functools import partial
 from nav_msgs.msg import Odometry
 
 from rover_coordination.faults import Event
-from rover_coordination.live.mission import Mission
 from rover_coordination.msg import Report, Tick
 from rover_coordination.nodes.base import LATEST, stamp_of
 from rover_coordination.nodes.wire import PLANAR_ODOMETRY
@@ -22,7 +21,7 @@ SHORTEST_PACE = 1e-3
 
 class LockstepWorld(WorldNode):
     def __init__(self, scenario: Scenario) -> None:
-        super().__init__(Mission(scenario))
+        super().__init__(self.mission_class(scenario))
         self._local_pids: dict[int, int] = {}
         self._paced = scenario.seconds_per_step / scenario.speed >= SHORTEST_PACE
         self._due = True
@@ -86,8 +85,7 @@ class LockstepWorld(WorldNode):
         seen = self.observation
         if seen is None or not (seen.finished or (self._tick and not self._unplaced)):
             return
-        reporting = seen.finished or seen.step % self.scenario.window == 0
-        missing = self.unreported() if reporting else set()
+        missing = self.unreported() if self.scenario.reports_at(seen.step) else set()
         if not missing <= set(seen.overdue):
             return
         if seen.finished:

@@ -14,6 +14,8 @@ from rover_coordination.views.frame import (
     darts,
     glyph_size,
     headline,
+    labels,
+    paths,
     sight_lines,
     state_of,
 )
@@ -51,10 +53,12 @@ class Markers:
         bodies.colors = [each for colour in colours for each in [_colour(colour)] * 3]
         bodies.scale.x = bodies.scale.y = bodies.scale.z = 1.0
         markers.append(bodies)
-        for number, colour in enumerate(colours):
-            trail, ink = frame.trails[:, number], _colour(colour, 0.5)
+        for number, (text, *at) in enumerate(labels(frame)):
+            markers.append(self._text("labels", number, text, at, 0.7 * glyph, INK))
+        for number, (colour, trail) in enumerate(zip(colours, paths(frame), strict=True)):
+            ink = _colour(colour, 0.5)
             markers.append(self._lines("trails", number, Marker.LINE_STRIP, trail, glyph / 12, ink))
-            place = frame.rovers[number, :2] + 0.6 * glyph
+            place = frame.rovers[number, :2] - 0.6 * glyph
             markers.append(self._text("numbers", number, str(number), place, 0.55 * glyph, colour))
         line = max(width, height) / 28
         markers.append(

@@ -69,9 +69,12 @@ class Monitor:
 
     def _frame(self) -> Frame:
         mission = self._node.mission
-        return self._onlooker.frame(
+        frame = self._onlooker.frame(
             mission.step, self._node.status, mission.team_scores, mission.events
         )
+
+        poi_labels, rover_labels = self._node.labels()
+        return frame._replace(poi_labels=poi_labels, rover_labels=rover_labels)
 
     def _snapshot(self, frame: Frame, _: Any) -> Snapshot:
         message = snapshots.to_message(frame)
@@ -107,7 +110,7 @@ class Monitor:
         level = levels.ERROR if node.estopped else levels.OK
         statuses = [status("world", level, headline(frame), G=team, bound=frame.bound)]
         for number, condition in enumerate(node.conditions()):
-            level = levels.OK if condition == "healthy" else levels.WARN
+            level = levels.OK if condition.startswith("healthy") else levels.WARN
             level = levels.ERROR if frame.faults[number] & DROPPED else level
             statuses.append(
                 status(f"rover_{number}", level, condition, D=self._differences[number])

@@ -11,7 +11,6 @@ from rover_coordination.faults import DROPPED, Event
 from rover_coordination.hardware.guard import PERIOD
 from rover_coordination.live import checkpoint
 from rover_coordination.live.isolation import already_running
-from rover_coordination.live.mission import Mission
 from rover_coordination.msg import RobotState, Traffic
 from rover_coordination.nodes.base import LATEST, best_effort
 from rover_coordination.nodes.world import WorldNode
@@ -28,7 +27,7 @@ FAREWELL = 2.0
 class RealWorld(WorldNode):
     def __init__(self, scenario: Scenario) -> None:
         saved, count = checkpoint.unfinished(scenario), scenario.rovers
-        mission = Mission(scenario, resuming=saved is not None)
+        mission = self.mission_class(scenario, resuming=saved is not None)
         if saved:
             checkpoint.restore(mission, saved)
         super().__init__(mission)

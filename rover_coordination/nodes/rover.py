@@ -2,7 +2,7 @@
 
 import os
 import socket
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from geometry_msgs.msg import TwistStamped
@@ -23,12 +23,12 @@ class RoverNode(SwarmNode):
     topic, frame = "rover_{}/cmd_vel", "rover_{}/base_link"
 
     def __init__(self, scenario: Scenario, number: int) -> None:
-        self._new_mind = partial(Mind, scenario, number, read_policy(scenario))
-        self.number, self.mind = number, self._new_mind()
+        self._policy = read_policy(scenario)
+        self.number, self.mind = number, self.new_mind(scenario, number)
         super().__init__(f"rover_{number}", scenario, start_parameter_services=False)
         self._sizes = scenario.rovers, scenario.pois, len(self.mind.controller)
-        self._report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
-        self._report.compiled = COMPILED
+        self.report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
+        self.report.compiled = COMPILED
         template = TwistStamped()
         template.header.frame_id = self.frame.format(number)
         self._write_command = PLANAR_TWIST.writer(template)
@@ -46,24 +46,28 @@ class RoverNode(SwarmNode):
             if not seen.finished:
                 self.warn("ignoring a malformed observation")
             return
-        if seen.run != self._report.run:
+        if seen.run != self.report.run:
             self.join(seen.run)
         if self.is_new(seen):
             self.mind.respond(seen.step, view, act=not seen.finished)
         if seen.step == self.mind.step:
             self.answer(seen, view)
 
+    def new_mind(self, scenario: Scenario, number: int) -> Mind:
+        return Mind(scenario, number, self._policy)
+
     def join(self, run: str) -> None:
-        self.mind, self._report.run = self._new_mind(), run
+        self.mind, self.report.run = self.new_mind(self.scenario, self.number), run
 
     def is_new(self, seen: Observation) -> bool:
         return bool(seen.step > self.mind.step)
 
     def answer(self, seen: Observation, view: View) -> None:
         """A repeated observation gets the same answer again, which makes up for a lost message."""
-        if seen.finished or seen.step % self.scenario.window == 0:
-            self._report.step, self._report.weights = seen.step, sequence(self.mind.controller)
-            self._reports.publish(self._report)
+        if self.scenario.reports_at(seen.step):
+            self.report.pool = self.mind.pool
+            self.report.step, self.report.weights = seen.step, sequence(self.mind.controller)
+            self._reports.publish(self.report)
         if not seen.finished:
             self.send((seen.stamp.sec, seen.stamp.nanosec), self.velocity(view))
 
@@ -98,4 +102,5 @@ def decode(data: bytes, rovers: int, pois: int, weights: int) -> tuple[Observati
     batch = batch.reshape(len(senders), weights)
     sound = plausible(batch) & (senders >= 0) & (senders < rovers)
     faults, evaluations = np.array(seen.faults), np.array(seen.evaluations)
-    return seen, View(team, places, faults, evaluations, senders[sound], batch[sound])
+    ordered = seen.team_version, seen.seen, seen.choice
+    return seen, View(team, places, faults, evaluations, senders[sound], batch[sound], *ordered)

@@ -38,7 +38,7 @@ class SimulatorNode(SwarmNode):
         self._step, self._stamp = 0, (0, 0)
         self._seen: Observation | None = None
         self._awaited = set(range(scenario.rovers))
-        self._tick = Tick()
+        self._tick, self._episode = Tick(), -1
         self._ticks = self.create_publisher(Tick, "simulator/tick", 1)
         self._clock_publisher = self.create_publisher(Clock, "/clock", 1)
         self._odometry: list[bytes] = []
@@ -66,7 +66,15 @@ class SimulatorNode(SwarmNode):
         elif seen.step == self._step - 1:
             self._publish()
         elif seen.step == self._step:
-            self._seen = seen
+            if (
+                self.scenario.ordered
+                and seen.episode != self._episode
+                and not self.scenario.physical
+            ):
+                rovers, size = self._rovers, self._rovers.size
+                rovers.x[:size], rovers.y[:size] = seen.rover_x, seen.rover_y
+                rovers.heading[:size] = seen.rover_heading
+            self._seen, self._episode = seen, seen.episode
             self._dropped = {n for n, flags in enumerate(seen.faults) if flags & DROPPED}
             self._excused = self._dropped.union(seen.overdue)
             self._advance_if_ready()

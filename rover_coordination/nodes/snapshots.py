@@ -16,6 +16,7 @@ def to_message(frame: Frame) -> Snapshot:
         setattr(message, table, sequence(getattr(frame, table).astype(np.float32)))
     message.mark_steps = [step for step, _ in frame.marks]
     message.mark_kinds = [kind for _, kind in frame.marks]
+    message.poi_labels, message.rover_labels = frame.poi_labels, frame.rover_labels
     return message
 
 
@@ -32,4 +33,6 @@ def to_frame(message: Snapshot) -> Frame:
         curve=np.reshape(message.curve, (-1, 2)),
         bound=message.bound,
         marks=list(zip(message.mark_steps, message.mark_kinds, strict=True)),
+        poi_labels=message.poi_labels,
+        rover_labels=message.rover_labels,
     )

@@ -24,6 +24,8 @@ from rover_coordination.views.frame import describe_faults
 class WorldNode(SwarmNode):
     """A subclass decides when a step begins and ends, and where poses come from."""
 
+    mission_class = Mission
+
     def __init__(self, mission: Mission) -> None:
         self.mission, scenario = mission, mission.scenario
         super().__init__("world", scenario)
@@ -42,7 +44,7 @@ class WorldNode(SwarmNode):
         self.create_subscription(
             Report, "world/reports", self.take_report, 2 * scenario.rovers + 10
         )
-        self.create_subscription(Fault, "faults", self._take_fault, 100)
+        self.create_subscription(Fault, "faults", self.take_fault, 100)
         self.create_subscription(
             Bool, "estop", lambda message: self.estop() if message.data else None, 10
         )
@@ -88,7 +90,15 @@ class WorldNode(SwarmNode):
         if scenario.gossips and mission.step % scenario.window == HEARING:
             seen.gossip_senders = sequence(self._senders.astype(np.int32))
             seen.gossip_weights = sequence(mission.controllers[self._senders])
+        self.amend(seen)
         self.repeat()
+
+    def amend(self, seen: Observation) -> None:
+        """For a kind of mission that has more to tell."""
+
+    def labels(self) -> tuple[list[str], list[str]]:
+        """For viewers: of the POIs and of the rovers, if they have any."""
+        return [], []
 
     def repeat(self) -> None:
         if self.observation:
@@ -175,7 +185,7 @@ class WorldNode(SwarmNode):
         except OSError as error:
             self.warn(f"cannot save results, and will try again: {error}")
 
-    def _take_fault(self, fault: Fault) -> None:
+    def take_fault(self, fault: Fault) -> None:
         try:
             for event in self.mission.requested(
                 fault.kind, fault.rovers, fault.fraction, fault.clear

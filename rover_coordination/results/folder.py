@@ -14,7 +14,7 @@ from rover_coordination.results.files import read_arrays, replacing, write_array
 from rover_coordination.results.result import Array, Result, Trace
 from rover_coordination.settings.scenario import FORMAT, STORED, Scenario
 
-RESULTS = ("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png")
+RESULTS = ("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png", "team.npz")
 
 
 def claim(out: Path | None, overwrite: bool, results: tuple[str, ...] = RESULTS) -> Path:
@@ -103,6 +103,8 @@ def _read_scores(path: Path, scenario: Scenario) -> Array:
         if (table[:, 0] != rows[0]).any() or (table[:, 1] != (rows[1] + 1) * scenario.window).any():
             raise ValueError
         return table[:, 2:].reshape(-1, windows, 3) if len(table) else np.zeros((1, 0, 3))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, csv.Error):
         raise InputError(
             f"{path} is damaged: expected five numbers per window of each trial"
@@ -111,7 +113,7 @@ def _read_scores(path: Path, scenario: Scenario) -> Array:
 
 def read_policy(scenario: Scenario) -> NDArray[np.float32] | None:
     """The controllers that the `policy` setting names, one per row."""
-    if scenario.policy is None:
+    if scenario.policy is None or scenario.ordered:
         return None
     path = scenario.policy / "controllers.npz"
     saved = read_arrays(path, "learner", "weights")

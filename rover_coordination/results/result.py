@@ -76,9 +76,11 @@ class Result:
             if trials > 1
             else ""
         )
+        outcome = f"Final G per window: {self.final_G.mean():.4g}{error}; "
+        outcome += f"the most possible is about {scenario.bound:.4g}."
+        if scenario.ordered:
+            outcome = f"Episodes won towards the end: {self.final_G.mean():.0%}."
         return (
             f"{'Finished' if complete else 'Stopped after'} {size} with {scenario.rovers:,} rovers "
-            f"(learner {scenario.learner}, evaluation {scenario.evaluation}).\n"
-            f"Final G per window: {self.final_G.mean():.4g}{error}; "
-            f"the most possible is about {scenario.bound:.4g}."
+            f"(learner {scenario.learner}, evaluation {scenario.evaluation}).\n{outcome}"
         )

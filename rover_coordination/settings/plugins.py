@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+from collections.abc import Callable
 from functools import cache
 from importlib.util import decode_source
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rover_coordination.errors import InputError, unknown
 from rover_coordination.settings.files import read_bytes
-from rover_coordination.settings.values import PATH, Kind, text
+from rover_coordination.settings.values import PATH, Kind, refusal, text
 
 
 class Plugin(NamedTuple):
@@ -27,14 +28,12 @@ class Plugin(NamedTuple):
     def digest(self) -> str:
         return hashlib.sha256(self.source).hexdigest()[:12]
 
-    def load(self) -> Any:
+    def load(self, suits: Callable[[Any], bool] = callable) -> Any:
         """Runs the file. Reading or checking a scenario never does."""
-        names = vars(_module(self))
-        if not callable(names.get(self.name)):
-            raise unknown(
-                f"name in {self.path}", self.name, [n for n in names if callable(names[n])]
-            )
-        return names[self.name]
+        suitable = {name: value for name, value in vars(_module(self)).items() if suits(value)}
+        if self.name not in suitable:
+            raise unknown(f"name in {self.path}", self.name, suitable)
+        return suitable[self.name]
 
 
 @cache
@@ -48,17 +47,19 @@ def _module(plugin: Plugin) -> ModuleType:
     return module
 
 
+def plugin(name: str, value: Any) -> Plugin:
+    file, mark, attribute = text(name, value).rpartition(".py:")
+    if not mark:
+        raise refusal(name, "FILE.py:NAME", value)
+    path = PATH.parse(name, f"{file}.py")
+    return Plugin(path, attribute, read_bytes(path))
+
+
 def or_plugin(kind: Kind) -> Kind:
     def parse(name: str, value: Any) -> Any:
         if isinstance(value, Plugin):
             return value
-        file, mark, attribute = text(name, value).rpartition(".py:")
-        if text(name, value).endswith(".py"):
-            raise InputError(f"{name} must also name what to use from the file: {value}:NAME")
-        if not mark:
-            return kind.parse(name, value)
-        path = PATH.parse(name, f"{file}.py")
-        return Plugin(path, attribute, read_bytes(path))
+        return plugin(name, value) if ".py" in text(name, value) else kind.parse(name, value)
 
     def plain(value: Any) -> Any:
         return f"{value.path}:{value.name}" if isinstance(value, Plugin) else value

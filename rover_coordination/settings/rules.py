@@ -104,6 +104,11 @@ def check(scenario: "Scenario") -> None:
             f"fault_step {s.fault_step} is past the end; choose from 0 to {last}",
         ),
         (s.coupling > s.rovers, f"coupling ({s.coupling}) exceeds rovers ({s.rovers})"),
+        (
+            s.ordered
+            and not (s.rovers <= 32 and s.pois <= 8 and math.isclose(*s.size) and not s.places),
+            "an ordered mission has a square arena, at most 32 rovers, and at most 8 random POIs",
+        ),
         (low > high, f"poi_value_min ({low:g}) exceeds poi_value_max ({high:g})"),
         (rows > MOST_SCORE_ROWS, f"trials x steps / window exceeds {MOST_SCORE_ROWS:,} scores"),
         (s.world_size > 1e5, "the arena is over 100,000 world units wide; raise metres_per_unit"),

@@ -86,8 +86,9 @@ class Scenario:
     latency: float = setting(ROBOTS, "0.3", number(0.2, 5),
         "Seconds from a pose being true to the wheels obeying a command based on it.")
 
-    learner: str | Plugin = setting(LEARNING, "es", or_plugin(choice("es", "paper", "walk")),
-        "Our evolution strategy, the 2006 algorithm, or a random walk. A policy brings its own.")
+    learner: str | Plugin = setting(LEARNING, "es", or_plugin(choice("es", "paper", "walk", "amfl")),
+        "Our evolution strategy, the 2006 algorithm, a random walk, or A-MFL (see scenario ordered). "
+        "A policy brings its own.")
     evaluation: str | Plugin = setting(LEARNING, "D",
         or_plugin(choice("D", "G", "random", "local", "D++", dpp="D++")), "What rovers learn from.")
     learning: bool = setting(LEARNING, "true", SWITCH, "false freezes the controllers.")
@@ -95,6 +96,7 @@ class Scenario:
     gossip: bool = setting(LEARNING, "true", SWITCH, "es: neighbours share weights.")
     gossip_range: float = setting(LEARNING, "15", LENGTH, "How far gossip carries.")
     symmetry: bool = setting(LEARNING, "true", SWITCH, "es: the quadrants share their weights.")
+    adapt: bool = setting(LEARNING, "false", SWITCH, "amfl: the team repairs itself when G falls.")
     population: int = setting(LEARNING, "10", whole(1, 100), "paper: controllers per rover.")
     epsilon: float = setting(LEARNING, "0.1", number(0, 1), "paper: chance of a random parent.")
     mutation_scale: float = setting(LEARNING, "0.3", number(0, 100), "paper: Cauchy scale of mutations.")
@@ -141,8 +143,11 @@ class Scenario:
 
     def __init__(self, /, **settings: Any) -> None:
         typed = entries("setting", settings, NAMES)
-        files = _read("scenario", typed.pop("scenario", None)) | _read("fleet", typed.pop("fleet", None))
-        given = files | _parse(typed)
+        given = _read("scenario", typed.pop("scenario", None))
+        fleet = _read("fleet", typed.pop("fleet", None))
+        if fleet.get("robots"):
+            given.pop("rovers", None)  # the list of robots says how many there are
+        given |= fleet | _parse(typed)
         values = _DEFAULTS | _network_of(given.get("policy"), given) | given
         rules.derive(values, given)
         self.__dict__.update(values, _given=given)
@@ -189,6 +194,14 @@ class Scenario:
         return cast(Profile, self.team[number].robot)
 
     @property
+    def ordered(self) -> bool:
+        return self.learner == "amfl"
+
+    def reports_at(self, step: int) -> bool:
+        """Whether live rovers report to the world at this step."""
+        return self.ordered or step % self.window == 0 or step == self.steps
+
+    @property
     def scoring_range(self) -> float:
         return min(self.sensor_range, self.observation_range)
 
@@ -200,6 +213,8 @@ class Scenario:
     @property
     def bound(self) -> float:
         """The expected G per window if every POI is always seen from `min_distance`."""
+        if self.ordered:
+            return 1.0
         return self.window * self.pois * self.mean_poi_value / self.min_distance**2
 
     @property

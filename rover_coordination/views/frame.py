@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from rover_coordination.settings.scenario import Scenario
 # Okabe and Ito's colours, which stay distinct under colour blindness. The first that applies wins.
 STATES = {
     "dropped": "#777777",
+    "stuck": "#000000",
     "actuator": "#D55E00",
     "reversed": "#CC79A7",
     "controller": "#E69F00",
@@ -39,6 +41,8 @@ class Frame(NamedTuple):
     curve: NDArray[Any]  # (w, 2): step, G
     bound: float
     marks: list[tuple[int, str]]  # when faults came and went
+    poi_labels: Sequence[str] = ()
+    rover_labels: Sequence[str] = ()
 
 
 def state_of(flags: int) -> str:
@@ -70,6 +74,23 @@ def darts(frame: Frame) -> NDArray[Any]:
     shape = glyph_size(frame) * np.array([0.7, -0.4 + 0.38j, -0.4 - 0.38j])
     corners = x + 1j * y + shape * np.exp(1j * heading)
     return np.stack([corners.real, corners.imag], axis=-1)
+
+
+def paths(frame: Frame) -> NDArray[Any]:
+    """(n, k, 2): the trails since everyone last jumped, as rovers do between episodes."""
+    strides = np.hypot(*np.diff(frame.trails, axis=0).T).mean(axis=0)
+    jumps = np.flatnonzero((strides > 0.15 * max(frame.size)) & bool(frame.poi_labels))
+    return frame.trails[max(jumps, default=-1) + 1 :].swapaxes(0, 1)
+
+
+def labels(frame: Frame) -> list[tuple[str, float, float]]:
+    """Each text, and where it goes."""
+    lift = 0.75 * glyph_size(frame)
+    pairs = [
+        *zip(frame.poi_labels, frame.pois, strict=False),
+        *zip(frame.rover_labels, frame.rovers, strict=False),
+    ]
+    return [(text, float(place[0]), float(place[1] + lift)) for text, place in pairs]
 
 
 def sight_lines(frame: Frame) -> NDArray[Any]:
@@ -143,4 +164,5 @@ def frame_of(result: Result, index: int, trail_steps: int = TRAIL_STEPS) -> Fram
         curve=curve_of(result.G[0, : step // scenario.window], scenario.window),
         bound=scenario.bound,
         marks=marks_of(scenario, scenario.events, step),
+        poi_labels=ascii_uppercase[: scenario.pois * scenario.ordered],
     )

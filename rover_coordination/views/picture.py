@@ -1,5 +1,6 @@
 """Draws a frame: the map, and the G curve with its faults."""
 
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from rover_coordination.views.frame import (
     Frame,
     darts,
     headline,
+    labels,
+    paths,
     sight_lines,
     state_of,
 )
@@ -54,6 +57,7 @@ class Picture:
         for number, (colour, symbol, name) in enumerate(keys):
             place = 0.52 + 0.19 * (number // 3), 0.135 - 0.05 * (number % 3)
             figure.text(*place, f"{symbol} {name}", color=colour, fontsize=10)
+        self._labels: list[Any] = []
         self.moving: list[Any] = [
             self._trails,
             self._sights,
@@ -66,7 +70,7 @@ class Picture:
     def show(self, frame: Frame, chosen: int | None = None) -> bool:
         colours = [STATES[state_of(flags)] for flags in frame.faults.tolist()]
         self._rovers.set(verts=darts(frame), facecolors=colours)
-        self._trails.set(segments=frame.trails.swapaxes(0, 1), color=colours)
+        self._trails.set(segments=paths(frame), color=colours)
         self._sights.set_segments(list(sight_lines(frame)))
         area = 150 * min(1.0, 30 / len(frame.pois))
         self._pois.set(
@@ -75,6 +79,7 @@ class Picture:
         self._chosen.set_offsets(
             frame.rovers[:0, :2] if chosen is None else frame.rovers[chosen, :2]
         )
+        self._write(labels(frame))
         self._curve.set_data(*frame.curve.T)
         self._marks.set_segments([[(step, 0), (step, 1)] for step, _ in frame.marks])
         self._marks.set_color([STATES[kind] for _, kind in frame.marks])
@@ -91,6 +96,16 @@ class Picture:
             self._chart.set(xlim=(0, limits[2]), ylim=(0, limits[3]))
             self._bound.set_ydata([frame.bound] * 2)
         return changed
+
+    def _write(self, texts: list[tuple[str, float, float]]) -> None:
+        while len(self._labels) < len(texts):
+            self._labels.append(self._map.text(0, 0, "", ha="center", parse_math=False))
+            self._labels[-1].set_animated(self._title.get_animated())
+            self.moving.append(self._labels[-1])
+        for label, (text, x, y) in zip(
+            self._labels, chain(texts, repeat(("", 0, 0))), strict=False
+        ):
+            label.set(text=text, position=(x, y))
 
 
 class Animated(Picture):

@@ -1,0 +1,89 @@
+"""The ordered mission on the live nodes."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from lab import Lab
+from swarm import rovers, wait_for
+
+from rover_coordination import amfl
+
+msg = pytest.importorskip("rover_coordination.msg")
+from rover_coordination.srv import Inject  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ordered")
+    team = amfl.train(amfl.Mission("BAC"), seed=3)
+    amfl.save_team(team, folder / "team")
+    fast = [amfl.evolve_behaviour(team.mission, amfl.go_to("A", speed), 3) for speed in (2.3, 2.7)]
+    amfl.save_behaviours(fast, folder / "fast")
+    return folder
+
+
+def episodes():
+    return list(csv.DictReader(Path("live/episodes.csv").read_text().splitlines()))
+
+
+def test_the_team_recovers_from_a_sticky_fault_by_injection(launcher, probe, trained):
+    swarm = launcher.swarm(scenario="ordered", policy=trained / "team", steps=10**5)
+    scores, snapshots = (
+        probe.collect(msg.Evaluation, "world/evaluation"),
+        probe.collect(msg.Snapshot, "world/snapshot"),
+    )
+    faults = probe.publisher(msg.Fault, "faults")
+    probe.until(lambda: scores and scores[-1].step > 400 and scores[-1].g >= 0.9)
+    faults.publish(msg.Fault(kind="sticky", poi_type="Z"))
+    faults.publish(msg.Fault(kind="sticky", poi_type="a"))
+    probe.until(lambda: scores[-1].g == 0)
+    client = probe.node.create_client(Inject, "inject")
+    probe.until(client.service_is_ready)
+    for path, success in (("nowhere", False), (trained / "fast", True)):
+        reply = client.call_async(Inject.Request(pool="A", path=str(path)))
+        probe.until(reply.done)
+        assert reply.result().success == success
+    probe.until(lambda: scores[-1].g >= 0.9)
+    swarm.signal()
+    assert "ignoring a fault message" in swarm.finish()
+    assert any("stuck" in condition for each in snapshots for condition in each.conditions)
+    assert any(
+        each.poi_labels[1].endswith("\N{CHECK MARK}") and "1 of BAC" in each.status
+        for each in snapshots
+    )
+    assert episodes()[-1]["sticky"] == "A" and len(amfl.load_team("live").pools[0].behaviours) == 6
+    assert rovers("replay", "live", "--frames", 5).returncode == 0
+
+
+def test_live_episodes_end_as_offline_ones_do(launcher, trained):
+    launcher.swarm(scenario="ordered", policy=trained / "team", steps=900, seed=5).finish()
+    offline = amfl.Simulation(amfl.Deployment(amfl.load_team(trained / "team"), seed=5))
+    live = [int(row["G"]) for row in episodes()]
+    assert len(live) > 10 and live == [offline.episode().G for _ in live]
+
+
+def test_the_live_team_can_repair_itself(launcher, probe, trained):
+    swarm = launcher.swarm(scenario="ordered", policy=trained / "team", steps=10**5, adapt=True)
+    scores = probe.collect(msg.Evaluation, "world/evaluation")
+    probe.publisher(msg.Fault, "faults").publish(msg.Fault(kind="sticky", poi_type="B"))
+    wait_for(lambda: "new behaviours in pool" in swarm.log)
+    probe.spin(0.5)
+    probe.until(lambda: scores[-1].g <= 0.5)
+    probe.until(lambda: scores[-1].g >= 0.9)
+
+
+def test_real_robots_keep_their_places_between_episodes(launcher, trained):
+    lab = Lab(
+        launcher,
+        [(-1, -1, 0), (1, 1, 180)],
+        learner="amfl",
+        metres_per_unit="auto",
+        seconds_per_step=0.2,
+    )
+    bases = [lab.base(0), lab.base(1)]
+    swarm = lab.swarm(scenario="ordered", policy=trained / "team", steps=150, autostart=True)
+    assert "Finished 150 steps" in swarm.finish()
+    assert (
+        episodes() and min(base.travelled() for base in bases) > 0.5 and min(lab.least_gaps()) > 0
+    )
