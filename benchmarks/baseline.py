@@ -1,5 +1,6 @@
 """The 2006 experiment with D in plain vectorised NumPy: what every offline speed is divided by."""
 
+import sys
 import time
 
 import numpy as np
@@ -80,3 +81,7 @@ def steps_per_cpu_second(count, seconds=2.0):
         plain.window()
         windows += 1
     return windows * WINDOW / (time.process_time() - start)
+
+
+if __name__ == "__main__":
+    print(steps_per_cpu_second(int(sys.argv[1])))

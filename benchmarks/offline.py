@@ -3,8 +3,8 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
-import baseline
 import numpy as np
 from harness import scratch, swarm, timed
 
@@ -22,9 +22,15 @@ def rate(seconds=1.5, **settings):
     return trials * scenario.steps / timed(lambda: run(scenario, trials=trials), time.process_time)
 
 
+def plain_rate(size):
+    """In a process of its own, as a user's script would be."""
+    script = Path(__file__).with_name("baseline.py")
+    return float(subprocess.check_output([sys.executable, script, str(size)]))
+
+
 def engine():
     for size in (3, 30, 31, 100, 300, 1000):
-        plain, steps = baseline.steps_per_cpu_second(size), 3000 if size < 1000 else 300
+        plain, steps = plain_rate(size), 3000 if size < 1000 else 300
         paper, es = (rate(rovers=size, steps=steps, learner=learner) for learner in ("paper", "es"))
         ratios = f"{paper / plain:4.0f} x NumPy; es {es / paper:.2f} x paper"
         print(f"{size:5} rovers: {paper:9,.0f} steps/s, {ratios}")

@@ -72,14 +72,13 @@ def quadrants(
     """Eq. 6 for the listed things: front, left, back, right."""
     cos, sin = cos_sin(heading)
     zero = x - x
-    sums = seen = (zero, zero, zero, zero)
+    sums = older = newer = (zero, zero, zero, zero)
     for thing in listed:
-        # Adding each thing one round late hides the latency of the divisions: 20% faster.
-        sums = add_to_quadrant(sums, seen)
-        seen = sight(
-            things.x[thing] - x, things.y[thing] - y, things.value[thing], cos, sin, optics
-        )
-    return add_to_quadrant(sums, seen)
+        # Adding each thing two rounds late hides the latency of the divisions.
+        sums, older = add_to_quadrant(sums, older), newer
+        dx, dy = things.x[thing] - x, things.y[thing] - y
+        newer = sight(dx, dy, things.value[thing], cos, sin, optics)
+    return add_to_quadrant(add_to_quadrant(sums, older), newer)
 
 
 @kernel
