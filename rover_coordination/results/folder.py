@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import json
 import time
 from pathlib import Path
 
@@ -49,8 +50,11 @@ def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
         with replacing(folder / f"own_{name}.py") as file:
             file.write(plugin.source)
         settings[name] = f"own_{name}.py:{plugin.name}"
+    events = settings.pop("events")
     listing = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, width=100)
-    write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}")
+    # JSON is YAML too, and for a long run's thousands of events it takes far less time and memory.
+    listing += "events:" + ("".join(f"\n- {json.dumps(event)}" for event in events) or " []")
+    write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}\n")
 
 
 def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> None:
