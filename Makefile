@@ -10,7 +10,7 @@ run: $(VENV)/installed
 	$(VENV)/bin/rovers swarm $(ARGS)
 
 test: $(VENV)/installed
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest -n 2
 
 lint: $(VENV)/installed
 	$(VENV)/bin/ruff check .

@@ -89,6 +89,7 @@ class Launcher:
         for running in self._started:
             running.signal(signal.SIGKILL)
             running.process.wait()
+            wait_for(lambda running=running: not running.survivors())
             print(running.log)
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
@@ -50,7 +49,9 @@ def _cache_folder() -> str:
 
 if COMPILED:
     import numba
+    from filelock import FileLock
     from llvmlite.binding import get_host_cpu_features
+    from numba.core.compiler_lock import global_compiler_lock
     from numba.extending import overload_method, register_jitable
     from numba.types import BaseNamedTuple
 
@@ -78,18 +79,10 @@ def kernel(function: F) -> F:
 
 
 def compiled_for(function: F, *arguments: Any) -> F:
-    """Compile an entry now, for arguments of these types, and skip their checking in each call.
-
-    One process at a time does so, and the others then find the cache filled.
-    """
+    """Compile an entry now, for arguments of these types, and skip their checking in each call."""
     if not COMPILED:
         return function
-    with open(__file__, "rb") as source:
-        if sys.platform != "win32":
-            import fcntl
-
-            fcntl.flock(source, fcntl.LOCK_EX)
-        return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+    return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 
 def view(function: F) -> F:
@@ -103,6 +96,20 @@ def entry(function: F) -> F:
         return function
     shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(F, numba.njit(cache=bool(_CACHE_FOLDER), nogil=True, **_OPTIONS)(function))
+        dispatcher = numba.njit(cache=bool(_CACHE_FOLDER), nogil=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = shared
+    if _CACHE_FOLDER:
+        # One process compiles and the others then read. Numba's cache can also mix up the code of
+        # two signatures that are saved at the same moment.
+        lock = FileLock(
+            os.path.join(_CACHE_FOLDER, f"{function.__module__}.{function.__name__}.lock")
+        )
+        unlocked = dispatcher.compile
+
+        def compile_in_turn(signature: Any) -> Any:
+            with global_compiler_lock, lock:
+                return unlocked(signature)
+
+        dispatcher.compile = compile_in_turn
+    return cast(F, dispatcher)
