@@ -238,7 +238,7 @@ def test_the_command_line_trains_on_a_users_own_pools():
         ("train bandit:=greedy", "unknown bandit"),
         ("behaviour target:=A", "give a target and a speed"),
         ("behaviour target:=A speed:=9", "speed must be"),
-        ("behaviour fitness:=absent.py:X", "a file that exists"),
+        ("behaviour fitness:=absent.py:X", "No such file"),
         ("deploy", "team is missing"),
         ("deploy team:=absent", "cannot read"),
         ("deploy team:=team pool:=A", "behaviours is missing"),

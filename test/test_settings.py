@@ -59,6 +59,7 @@ def test_files_as_people_type_them(content):
         ("rovers: {a: b}\n", "single value"),
         ("rovers: " + "[" * 5000, "nested"),
         ("format: 2\n", "newer"),
+        ("# nothing\n", "no settings"),
         (b"seed: \xff\n", "cannot read"),
         ("#" * 11_000_000, "larger than"),
     ],

@@ -285,6 +285,8 @@ def _read(what: str, source: Any) -> dict[str, Any]:
     content, outer = read_yaml(path), FOLDER.set(path.parent)
     try:
         typed = entries("setting", content, [*SETTINGS, "format", *["fleet"] * (what != "fleet")])
+        if not typed:
+            raise InputError("it holds no settings")
         if whole(1, 10**6).parse("format", typed.pop("format", FORMAT)) > FORMAT:
             raise InputError("its format is from a newer rover_coordination")
         return _read("fleet", typed.pop("fleet", None)) | _parse(typed)
