@@ -10,7 +10,7 @@ run: $(VENV)/installed
 	$(VENV)/bin/rovers swarm $(ARGS)
 
 test: $(VENV)/installed
-	$(VENV)/bin/pytest -n 2
+	$(VENV)/bin/pytest -n 2 --dist worksteal
 
 lint: $(VENV)/installed
 	$(VENV)/bin/ruff check .

@@ -38,3 +38,11 @@ def probe(namespace):
     probe = Probe(namespace)
     yield probe
     probe.close()
+
+
+@pytest.fixture
+def processes(tmp_path):
+    """A launcher for commands that need no ROS."""
+    launcher = Launcher("", tmp_path)
+    yield launcher
+    launcher.kill_all()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from swarm import ROVERS, Running, rovers, wait_for
+from swarm import ROVERS, rovers, wait_for
 
 from rover_coordination import run
 
@@ -45,8 +45,8 @@ def test_a_run_folder_reruns_and_is_not_overwritten():
     assert (folder / "scores.csv").read_text() != scores
 
 
-def test_ctrl_c_keeps_the_finished_trials(tmp_path):
-    running = Running([*ROVERS, "run", "trials:=50000", "out:=long"], tmp_path / "log", {})
+def test_ctrl_c_keeps_the_finished_trials(processes):
+    running = processes.start([*ROVERS, "run", "trials:=50000", "out:=long"])
     scores = Path("long/scores.csv")
     wait_for(lambda: scores.exists() and scores.stat().st_size > 50_000)
     running.signal(signal.SIGINT)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from swarm import ROVERS, Launcher, rovers, wait_for, words
+from swarm import ROVERS, rovers, wait_for, words
 
 from rover_coordination import Scenario, evaluate, run
 from rover_coordination.errors import InputError
@@ -29,13 +29,6 @@ GRID = [
 
 def rows(path):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
-
-
-@pytest.fixture
-def processes(tmp_path):
-    launcher = Launcher("", tmp_path)
-    yield launcher
-    launcher.kill_all()
 
 
 def test_intervals_cover_the_truth_95_times_in_100():

@@ -79,7 +79,8 @@ def create_parser() -> Parser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # background jobs start with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     # Numba and Matplotlib make a million objects that live to the end, and nothing here needs BLAS.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

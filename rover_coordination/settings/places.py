@@ -71,7 +71,10 @@ def _place(given: Any) -> Place:
     if isinstance(given, Mapping):
         fields = entries("POI field", given, ("x", "y", "value"), "xy")
         given = [fields["x"], fields["y"], fields.get("value", DEFAULT_VALUE)]
-    x, y, value = (*numbers("a POI's x, y or value", given, number(-1e6, 1e6), 2, 3), DEFAULT_VALUE)[:3]
+    x, y, value = (
+        *numbers("a POI's x, y or value", given, number(-1e6, 1e6), 2, 3),
+        DEFAULT_VALUE,
+    )[:3]
     return x, y, VALUE.parse("a POI's value", value)
 
 
