@@ -10,11 +10,9 @@ WINDOW = 15
 
 class Plain:
     def __init__(self, count, seed):
-        self.count, self.random, self.side = (
-            count,
-            np.random.default_rng(seed),
-            75 * (count / 30) ** 0.5,
-        )
+        self.count = count
+        self.random = np.random.default_rng(seed)
+        self.side = 75 * (count / 30) ** 0.5
         self.x, self.y = np.full((2, count), self.side / 2)
         self.heading = self.random.uniform(-np.pi, np.pi, count)
         self.pois = self.new_pois(count)

@@ -15,10 +15,8 @@ SPEED = 30
 
 with scratch() as launcher:
     minutes, dice = int(sys.argv[1]) if sys.argv[1:] else 60, random.Random(0)
-    running, probe = (
-        launcher.swarm(speed=SPEED, steps=minutes * 60 * SPEED),
-        swarm.Probe(launcher.namespace),
-    )
+    running = launcher.swarm(speed=SPEED, steps=minutes * 60 * SPEED)
+    probe = swarm.Probe(launcher.namespace)
     faults, arrivals = probe.publisher(Fault, "faults"), []
     probe.node.create_subscription(
         Evaluation, "world/evaluation", lambda _: arrivals.append(time.monotonic()), 100

@@ -20,11 +20,9 @@ CORNERS = [(-1, -1, 0), (1, 1, 180), (1, -1, 90), (-1, 1, -90)]
 def test_a_base_without_a_timeout_is_stopped_whatever_fails(launcher, probe):
     """ROBOTIS-GIT/turtlebot3#1154: the command source dies, and the base drives on."""
     lab = Lab(launcher, CORNERS[:1])
-    base, world, robot = (
-        lab.base(0, pillar=[9, 9, 0.1]),
-        lab.start("world"),
-        lab.start("rover", number=0),
-    )
+    base = lab.base(0, pillar=[9, 9, 0.1])
+    world = lab.start("world")
+    robot = lab.start("rover", number=0)
     wait_for(lambda: "waiting for start" in robot.log)
     time.sleep(1)
     assert base.travelled() == 0
@@ -137,11 +135,9 @@ def drive_by_hand(probe, velocities, done):
     def push():
         for publisher, (x, y) in zip(publishers, velocities, strict=True):
             move = TwistStamped()
-            move.header.stamp.sec, move.twist.linear.x, move.twist.linear.y = (
-                int(time.time() * 2 % 1e6),
-                x,
-                y,
-            )
+            move.header.stamp.sec = int(time.time() * 2 % 1e6)
+            move.twist.linear.x = x
+            move.twist.linear.y = y
             publisher.publish(move)
         time.sleep(0.05)
 

@@ -29,10 +29,8 @@ def episodes():
 
 def test_the_team_recovers_from_a_sticky_fault_by_injection(launcher, probe, trained):
     swarm = launcher.swarm(scenario="ordered", policy=trained / "team", steps=10**5)
-    scores, snapshots = (
-        probe.collect(msg.Evaluation, "world/evaluation"),
-        probe.collect(msg.Snapshot, "world/snapshot"),
-    )
+    scores = probe.collect(msg.Evaluation, "world/evaluation")
+    snapshots = probe.collect(msg.Snapshot, "world/snapshot")
     faults = probe.publisher(msg.Fault, "faults")
     probe.until(lambda: scores and scores[-1].step > 400 and scores[-1].g >= 0.9)
     faults.publish(msg.Fault(kind="sticky", poi_type="Z"))

@@ -58,10 +58,8 @@ def test_a_command_keeps_to_the_limits_and_leaves_room_to_stop(profile, heading,
     note_walls(things, body, 50.0, 50.0, 100.0, 100.0)
     note_obstacle(things, WALLS, body, x, y, 0.0)
     ahead, left, turn = steer(body, things, heading, dx, dy)
-    speed, closing = (
-        math.hypot(ahead, left),
-        (complex(ahead, left) * np.exp(1j * heading) * complex(x, -y)).real,
-    )
+    speed = math.hypot(ahead, left)
+    closing = (complex(ahead, left) * np.exp(1j * heading) * complex(x, -y)).real
     assert speed <= body.max_speed + 1e-9 and abs(turn) <= body.max_turn_rate
     assert (body.holonomic or left == 0) and (body.reverse or ahead >= 0)
     if closing > 1e-9:

@@ -64,10 +64,8 @@ class CoupledEvaluation(NamedTuple):
             for rover in inside(rovers, cell):
                 ranking, team = self.everyone, rovers.size
                 if world.faults[rover] & COMMUNICATION:
-                    ranking, team = (
-                        self.local,
-                        known_to(self.known, world, cell, rover, self.communication_range),
-                    )
+                    ranking = self.local
+                    team = known_to(self.known, world, cell, rover, self.communication_range)
                     rank(ranking, world, near(pois, cell), self.known[:team])
                 elif self.kind == TEAM or self.kind == DIFFERENCE:
                     whole = (

@@ -53,10 +53,8 @@ def sight(dx: Lanes, dy: Lanes, value: Lanes, cos: Lanes, sin: Lanes, optics: Op
 def add_to_quadrant(sums: Four, seen: Four) -> Four:
     leftish, rightish, tangent, value = seen
     signal = eighth_turns(tangent) * value
-    front_or_left, back_or_right = (
-        where(leftish > 0.0, signal, 0.0),
-        where(leftish > 0.0, 0.0, signal),
-    )
+    front_or_left = where(leftish > 0.0, signal, 0.0)
+    back_or_right = where(leftish > 0.0, 0.0, signal)
     return (
         sums[0] + where(rightish > 0.0, front_or_left, 0.0),
         sums[1] + where(rightish > 0.0, 0.0, front_or_left),

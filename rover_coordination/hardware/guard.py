@@ -212,12 +212,10 @@ class Guard:
 
     def _surroundings(self, now: float, pose: Pose) -> np.ndarray:
         assert self._traffic
-        traffic, body, floor, here = (
-            self._traffic,
-            self._body,
-            self._scenario.floor,
-            complex(*pose[:2]),
-        )
+        traffic = self._traffic
+        body = self._body
+        floor = self._scenario.floor
+        here = complex(*pose[:2])
         obstacles = [(point, 0.0) for point in self._scan[1]] if self._scan else []
         for number, other in enumerate(self._bodies):
             if number != self._number:

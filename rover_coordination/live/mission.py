@@ -112,10 +112,8 @@ class Mission:
     def saver(self) -> Callable[[], Result]:
         """A function that saves the run as it is now. Another thread may call it later."""
         recorded, scores = list(self.events), self.record.windows[None, : len(self.team_scores)]
-        controllers, trace = (
-            self.controllers[self.reported_at >= 0],
-            self.record.trace.until(self.step),
-        )
+        controllers = self.controllers[self.reported_at >= 0]
+        trace = self.record.trace.until(self.step)
 
         def save() -> Result:
             result = Result(

@@ -121,10 +121,8 @@ class OrderedMission(Mission):
         self.record.differences[:] = 0
 
     def progress(self) -> str:
-        order, disturbed = (
-            self._rules.order,
-            [f"{k} {v}" for k, v in self._disturbed.items() if v and k != "side"],
-        )
+        order = self._rules.order
+        disturbed = [f"{k} {v}" for k, v in self._disturbed.items() if v and k != "side"]
         return "   ".join(
             [f"episode {self.episode_number}: {self.episode.progress} of {order}", *disturbed]
         )

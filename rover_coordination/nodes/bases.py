@@ -12,10 +12,8 @@ from rover_coordination.live.installation import JAZZY, rclpy_version
 from rover_coordination.settings.scenario import Scenario
 
 TWISTS = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
-FIX_TYPE, FIX_QOS = (
-    PoseWithCovarianceStamped,
-    QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
-)
+FIX_TYPE = PoseWithCovarianceStamped
+FIX_QOS = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Base:

@@ -78,20 +78,16 @@ class Monitor:
 
     def _snapshot(self, frame: Frame, _: Any) -> Snapshot:
         message = snapshots.to_message(frame)
-        message.conditions, message.differences = (
-            self._node.conditions(),
-            sequence(self._differences),
-        )
+        message.conditions = self._node.conditions()
+        message.differences = sequence(self._differences)
         self._sense()
         message.sensors = sequence(self._sensors.T[: len(frame.rovers)])
         return message
 
     def _marker_array(self, frame: Frame, publisher: Any) -> MarkerArray:
         """A new subscriber may still show an earlier run, with more rovers or POIs."""
-        before, self._marker_subscribers = (
-            self._marker_subscribers,
-            publisher.get_subscription_count(),
-        )
+        before = self._marker_subscribers
+        self._marker_subscribers = publisher.get_subscription_count()
         wipe = [Marker(action=Marker.DELETEALL)] if self._marker_subscribers > before else []
         return MarkerArray(markers=wipe + self._markers.of(frame))
 

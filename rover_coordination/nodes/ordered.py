@@ -44,10 +44,8 @@ class OrderedWorld(WorldNode):
         seen.episode, seen.team_version = mission.episode_number, mission.team_version
         seen.seen, seen.choice = mission.episode.seen.astype(int).tolist(), list(mission.choice)
         if self._sent != seen.team_version:
-            self._sent, (description, weights) = (
-                seen.team_version,
-                pack_team(mission.deployment.team),
-            )
+            self._sent = seen.team_version
+            description, weights = pack_team(mission.deployment.team)
             team = Team(run=mission.run, version=self._sent, description=description)
             team.weights = sequence(weights)
             self._teams.publish(team)
@@ -78,10 +76,8 @@ class OrderedWorld(WorldNode):
     def _inject(self, request: Inject.Request, response: Inject.Response) -> Inject.Response:
         try:
             count = self.mission.inject(request.pool, request.path)
-            response.success, response.message = (
-                True,
-                f"{count} behaviours joined pool {request.pool}",
-            )
+            response.success = True
+            response.message = f"{count} behaviours joined pool {request.pool}"
         except InputError as error:
             response.message = str(error)
         self.get_logger().info(response.message)

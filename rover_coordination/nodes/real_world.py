@@ -103,10 +103,8 @@ class RealWorld(WorldNode):
         if state.located and np.isfinite(state.pose).all():
             rovers, (x, y, heading) = self.mission.world.rovers, state.pose
             rovers.x[number], rovers.y[number] = self.scenario.to_units(x, y)
-            rovers.heading[number], self._located_at[number] = (
-                math.remainder(heading, math.tau),
-                now,
-            )
+            rovers.heading[number] = math.remainder(heading, math.tau)
+            self._located_at[number] = now
         self._under_way[number] |= not state.condition
 
     def _tick(self) -> None:

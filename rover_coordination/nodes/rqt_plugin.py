@@ -50,11 +50,9 @@ class SwarmPanel(QtWidgets.QWidget):
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setDefaultSectionSize(60)
         self.table.horizontalHeader().setStretchLastSection(True)
-        self._sensors, self._message, self.kind = (
-            QtWidgets.QLabel(),
-            QtWidgets.QLabel(),
-            QtWidgets.QComboBox(),
-        )
+        self._sensors = QtWidgets.QLabel()
+        self._message = QtWidgets.QLabel()
+        self.kind = QtWidgets.QComboBox()
         self._sensors.setFont(QtGui.QFont("monospace", 8))
         self.kind.addItems(list(INJECTABLE))
         grid = QtWidgets.QGridLayout(self)

@@ -34,8 +34,6 @@ class Transforms:
             for link, (x, y, heading) in zip(self._links, poses.T.tolist(), strict=True):
                 link.header.stamp, transform = stamp, link.transform
                 transform.translation.x, transform.translation.y = x, y
-                transform.rotation.z, transform.rotation.w = (
-                    math.sin(heading / 2),
-                    math.cos(heading / 2),
-                )
+                transform.rotation.z = math.sin(heading / 2)
+                transform.rotation.w = math.cos(heading / 2)
             self._moving.publish(TFMessage(transforms=self._links))

@@ -79,10 +79,8 @@ class WorldNode(SwarmNode):
             settings=self.digest,
         )
         seen.rover_x, seen.rover_y = sequence(rovers.x[:size]), sequence(rovers.y[:size])
-        seen.rover_heading, seen.faults = (
-            sequence(rovers.heading[:size]),
-            sequence(world.faults[:size]),
-        )
+        seen.rover_heading = sequence(rovers.heading[:size])
+        seen.faults = sequence(world.faults[:size])
         seen.poi_x, seen.poi_y = sequence(pois.x[: pois.size]), sequence(pois.y[: pois.size])
         seen.poi_value = sequence(pois.value[: pois.size])
         if self._scored:

@@ -142,12 +142,10 @@ def command(drive: RobotDrive, robot: int) -> None:
 
 @kernel
 def roll(drive: RobotDrive, robot: int) -> None:
-    body, speeds, pose, tick = (
-        body_of(drive, robot),
-        drive.speeds[robot],
-        drive.poses[robot],
-        drive.tick,
-    )
+    body = body_of(drive, robot)
+    speeds = drive.speeds[robot]
+    pose = drive.poses[robot]
+    tick = drive.tick
     for axis, limit in enumerate((body.acceleration, body.acceleration, body.turn_acceleration)):
         speeds[axis] += min(
             max(drive.pending[robot, axis] - speeds[axis], -limit * tick), limit * tick

@@ -195,10 +195,8 @@ def _blocks(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 @lower_builtin("iternext", BlocksType)
 @iternext_impl(RefType.UNTRACKED)
 def _next_block(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
-    blocks, block = (
-        context.make_helper(builder, BLOCKS, values[0]),
-        context.make_helper(builder, BLOCK),
-    )
+    blocks = context.make_helper(builder, BLOCKS, values[0])
+    block = context.make_helper(builder, BLOCK)
     block.start = start = builder.load(blocks.start)
     block.listed, block.stop, block.in_order = blocks.listed, blocks.stop, blocks.in_order
     builder.store(builder.add(start, INTP(WIDTH)), blocks.start)
