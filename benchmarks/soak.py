@@ -35,7 +35,8 @@ with scratch() as launcher:
         longest = max(
             b - a for a, b in zip(arrivals, [*arrivals[1:], time.monotonic()], strict=True)
         )
-        memory = "".join(f"{each.memory_info().rss / 1e6:10.1f}" for each in family)
+        usage = [each.memory_info() for each in family]  # pages of files come and go
+        memory = "".join(f"{(each.rss - each.shared) / 1e6:10.1f}" for each in usage)
         print(f"{minute:6}{memory}{sent:13}{longest:10.2f}", flush=True)
     print(*running.finish(patience=600).splitlines()[-3:-1], sep="\n")
     swarm.rovers("run", scenario="live", out="again")

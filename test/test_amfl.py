@@ -94,6 +94,11 @@ def test_training_finds_the_hidden_order(team, order):
     assert amfl.Simulation(amfl.Deployment(trained)).held_out(layouts=500).G.mean() >= 0.93
 
 
+def test_training_finds_a_long_order():
+    trained = amfl.train(amfl.Mission("CEADB"), 2, episodes=10_000)
+    assert amfl.Simulation(amfl.Deployment(trained)).held_out(layouts=500).G.mean() >= 0.93
+
+
 @pytest.mark.parametrize("bandit", BANDITS)
 def test_injection_cures_stickiness_and_touches_one_pool(team, fast, bandit):
     description, weights = amfl.pack_team(team)

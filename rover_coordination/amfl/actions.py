@@ -59,8 +59,9 @@ def train(settings: Settings) -> tuple[Path, str]:
     given = entries("setting", settings, known)
     mission, seed = _mission(given), _seed(given)
     bandit = BANDIT.parse("bandit", given.get("bandit", "thompson"))
-    episodes = or_auto(hierarchy.EPISODES).parse("episodes", given.get("episodes"))
-    episodes = episodes or hierarchy.regime(mission)[1]
+    episodes = hierarchy.EPISODES.parse(
+        "episodes", given.get("episodes", hierarchy.TRAINING_EPISODES)
+    )
     pools = None
     if "pools" in given:
         paths = [Path(path.strip()).expanduser() for path in given["pools"].split(",")]

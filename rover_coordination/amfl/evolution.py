@@ -5,7 +5,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from rover_coordination.amfl.batch import Arena
+from rover_coordination.amfl.control import FLAG
 from rover_coordination.amfl.mission import HEALTHY, Disturbance
+from rover_coordination.amfl.networks import SENSORS_PER_TYPE
 
 PLAY_OFF_LAYOUTS = 200
 
@@ -25,7 +27,8 @@ class Breeding(NamedTuple):
     survivors: int = 10
     sigma: float = 0.1
     first_sigma: float = 0.3  # of the first generation's weights
-    partial_credit: bool = False  # select on the number of types observed in order, in place of G
+    # Select on the number of types observed in order, and mutate what follows one sighting.
+    by_stages: bool = False
 
     @property
     def episodes(self) -> int:
@@ -52,6 +55,8 @@ class Population:
         if ancestor is None:
             genes = arena.shape(options.menus(random, 1).shape[1]).genes
             self.genomes = random.normal(0, breeding.first_sigma, (breeding.networks, genes))
+            if breeding.by_stages:
+                self._hidden_layers(self.genomes)[..., :-1] = 0
         else:
             self._breed(ancestor[None])
 
@@ -75,7 +80,7 @@ class Population:
         menus = self.options.menus(self._random, len(genomes) * layouts)
         outcomes = self._arena.play(genomes, menus, self._layouts, disturbance)
         self.options.record(menus, outcomes.G)
-        rewards = outcomes.progress if self._breeding.partial_credit else outcomes.G
+        rewards = outcomes.progress if self._breeding.by_stages else outcomes.G
         self._layouts += layouts
         self.episodes += len(menus)
         return rewards.reshape(len(genomes), layouts).mean(axis=1)
@@ -83,5 +88,27 @@ class Population:
     def _breed(self, survivors: np.ndarray) -> None:
         count = self._breeding.networks - len(survivors)
         parents = survivors[np.arange(count) % len(survivors)]
-        mutants = parents + self._random.normal(0, self._breeding.sigma, parents.shape)
+        if self._breeding.by_stages:
+            mutants = self._with_a_new_stage(parents)
+        else:
+            mutants = parents + self._random.normal(0, self._breeding.sigma, parents.shape)
         self.genomes = np.concatenate([survivors, mutants])
+
+    def _with_a_new_stage(self, parents: np.ndarray) -> np.ndarray:
+        """Mutants that act as their parents until one random type is seen, and then anyhow.
+
+        That type's flag is given weights that redraw the hidden units' last state, in which all is
+        seen. The biases cancel them until it is raised.
+        """
+        mutants, types = parents.copy(), len(self._arena.mission.types)
+        layers = self._hidden_layers(mutants)
+        flags, biases = layers[..., SENSORS_PER_TYPE * types : -1], layers[..., -1]
+        last_state = FLAG * flags.sum(axis=2) + biases
+        change = self._random.normal(0, self._breeding.sigma, biases.shape) - last_state
+        chosen = self._random.integers(types, size=len(mutants))
+        flags[np.arange(len(mutants)), :, chosen] += change / (2 * FLAG)
+        biases += change / 2
+        return mutants
+
+    def _hidden_layers(self, genomes: np.ndarray) -> np.ndarray:
+        return self._arena.shape(0).hidden_layers(genomes)

@@ -14,11 +14,11 @@ from rover_coordination.amfl.team import Pool, Team, check_pools, first_rows, ge
 from rover_coordination.settings.values import whole
 
 EPISODES = whole(500, 10**8)
-TRAINING_EPISODES, LONG_ORDER_EPISODES = 30_000, 100_000
+TRAINING_EPISODES = 30_000
 APPRAISAL_LAYOUTS = 500
 BREEDING = Breeding()
 # Past three types a random network hardly ever wins, which leaves G nothing to select.
-LONG_ORDER_BREEDING = Breeding(networks=250, layouts=4, sigma=0.3, partial_credit=True)
+LONG_ORDER_BREEDING = Breeding(networks=250, layouts=2, sigma=1.0, by_stages=True)
 Watcher = Callable[[Population], None]
 
 
@@ -66,27 +66,20 @@ def evolve_top_level(
     return population.champion
 
 
-def regime(mission: Mission) -> tuple[Breeding, int]:
-    """How a top level is bred for this mission, and on how many episodes unless told."""
-    if len(mission.types) <= 3:
-        return BREEDING, TRAINING_EPISODES
-    return LONG_ORDER_BREEDING, LONG_ORDER_EPISODES
-
-
 def train(
     mission: Mission,
     seed: int = 0,
     pools: Sequence[Pool] | None = None,
     bandit: str = "thompson",
-    episodes: int | None = None,
+    episodes: int = TRAINING_EPISODES,
     watch: Watcher | None = None,
 ) -> Team:
     """Without `pools`, the standard ones are pre-trained first."""
     pools = pretrain(mission, seed) if pools is None else pools
     check_pools(mission, pools)
     arena, options = Arena(mission, genomes(pools), seed, Use.TRAINING), PoolOptions(pools, bandit)
-    breeding, usual = regime(mission)
-    top_level = evolve_top_level(arena, options, breeding, seed, episodes or usual, watch)
+    breeding = BREEDING if len(mission.types) <= 3 else LONG_ORDER_BREEDING
+    top_level = evolve_top_level(arena, options, breeding, seed, episodes, watch)
     team = Team(mission, top_level, options.valued_pools(), 0.0)
     menus = np.tile(first_rows(pools) + team.best_choice, (APPRAISAL_LAYOUTS, 1))
     unused_layouts = 2**30

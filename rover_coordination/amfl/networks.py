@@ -37,13 +37,14 @@ class Shape(NamedTuple):
     def genes(self) -> int:
         return HIDDEN * (self.inputs + 1) + self.outputs * (HIDDEN + 1)
 
+    def hidden_layers(self, genomes: np.ndarray) -> np.ndarray:
+        """A view of rows of genomes, as (networks, units, inputs + 1)."""
+        return genomes[:, : HIDDEN * (self.inputs + 1)].reshape(-1, HIDDEN, self.inputs + 1)
+
     def networks(self, genomes: np.ndarray) -> Networks:
         table = np.reshape(genomes, (-1, self.genes))
-        split = HIDDEN * (self.inputs + 1)
-        return Networks(
-            table[:, :split].astype(np.float32).reshape(-1, HIDDEN, self.inputs + 1),
-            table[:, split:].astype(np.float32).reshape(-1, self.outputs, HIDDEN + 1),
-        )
+        output = table[:, -self.outputs * (HIDDEN + 1) :].reshape(-1, self.outputs, HIDDEN + 1)
+        return Networks(self.hidden_layers(table).astype(np.float32), output.astype(np.float32))
 
 
 @kernel

@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 import numpy as np
 
 from rover_coordination.amfl.fitness import Fitness, go_to
 from rover_coordination.amfl.mission import Mission, Use, generator
+from rover_coordination.amfl.networks import HIDDEN, SENSORS_PER_TYPE, Shape
 from rover_coordination.amfl.practice import STARTS, Model, Trips
 from rover_coordination.amfl.team import Behaviour, Pool
 from rover_coordination.errors import InputError
@@ -29,10 +31,11 @@ def evolve_behaviour(
     genes, first = model.shape.genes, int(random.integers(2**30))
     if start:
         start.check(mission)
-    centre = start.weights.astype(float) if start else random.normal(0, 0.1, genes)
+    draw = partial(_directions, random, model.shape, target)
+    centre = start.weights.astype(float) if start else 0.1 * draw(1)[0]
     velocity = np.zeros(genes)
     for generation in range(generations):
-        noise = random.standard_normal((PAIRS, genes))
+        noise = draw(PAIRS)
         genomes = centre + SIGMA * np.concatenate([noise, -noise])
         trips = model.practise(genomes, target, first + generation * LAYOUTS, LAYOUTS)
         ranks = _scores(fitness, trips).argsort().argsort() / (2 * PAIRS - 1)
@@ -40,6 +43,18 @@ def evolve_behaviour(
         velocity = MOMENTUM * velocity + (1 - MOMENTUM) * gradient
         centre += RATE * min(1, 2 * (1 - generation / generations)) * velocity
     return Behaviour(fitness.name, mission.types[target], centre.astype(np.float32))
+
+
+def _directions(random: np.random.Generator, shape: Shape, target: int, count: int) -> np.ndarray:
+    """Gaussian genomes that treat all types but the target alike, and only heed them nearby.
+
+    No fitness can tell those types apart, and the search is then as small for eight as for two.
+    """
+    genomes = random.standard_normal((count, shape.genes))
+    weights = shape.hidden_layers(genomes)[..., :-1].reshape(count, HIDDEN, -1, SENSORS_PER_TYPE)
+    others = np.delete(np.arange(weights.shape[2]), target)
+    weights[:, :, others] = weights[:, :, others[:1]] * [0, 0, 1, 1]
+    return genomes
 
 
 def _scores(fitness: Fitness, trips: Trips) -> np.ndarray:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 HELP = """actions, and their settings as name:=value:
 
   train       pre-train behaviours and evolve a team for an ordered mission
-      order:=ABC rovers:=5 world_size:=auto steps:=auto episodes:=auto bandit:=thompson
+      order:=ABC rovers:=5 world_size:=auto steps:=auto episodes:=30000 bandit:=thompson
       pools:=DIR,DIR      folders of behaviours, one per pool, in place of the standard pools
   behaviour   evolve behaviours, for the mission of team:=DIR or the one given as for train
       target:=A speed:=2.3,2.7 side:=north generations:=auto
