@@ -35,6 +35,8 @@ class RoverEnv(ParallelEnv[str, Any, Any]):
             raise InputError(
                 f"{name} has no use here: the environment's caller chooses the actions"
             )
+        if Scenario(**settings).ordered:
+            raise InputError("there is no environment for ordered missions; see amfl.Episode")
         self.scenario = scenario = Scenario(**settings, learner="walk", policy=None)
         self.render_mode, self.agents = render_mode, list[str]()
         self.possible_agents = [f"rover_{number}" for number in range(scenario.rovers)]

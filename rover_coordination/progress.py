@@ -4,6 +4,7 @@ import sys
 import time
 
 LOG_INTERVAL = 5.0
+COMPILING = "a first run compiles for a while"
 
 
 class Progress:
@@ -16,6 +17,7 @@ class Progress:
             self._bar = tqdm(total=total, unit=f" {unit}", leave=False, delay=0.3)
 
     def show(self, done: int, note: str = "") -> None:
+        note = note if done else COMPILING
         if self._bar is not None:
             self._bar.set_postfix_str(note, refresh=False)
             self._bar.update(done - self._bar.n)

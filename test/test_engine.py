@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import reference
@@ -7,6 +9,7 @@ from swarm import rovers
 
 from rover_coordination import Scenario, run
 from rover_coordination.core.points import Grid
+from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE
 from rover_coordination.learners import LEARNERS
 from rover_coordination.offline.engine import Trial
@@ -122,3 +125,19 @@ def test_uncompiled_kernels_follow_the_compiled_ones(learner, tmp_path):
     plain = np.loadtxt("plain/scores.csv", delimiter=",", skiprows=1, usecols=2)
     np.testing.assert_allclose(plain, run(**world).G[0], rtol=1e-4)
     assert "uncompiled" in (tmp_path / "plain/scenario.yaml").read_text()
+
+
+def test_a_run_keeps_the_policy_that_it_started_from():
+    run(steps=60, out="first")
+    continued = run(steps=60, policy="first", out="first", overwrite=True)
+    Path("first").rename("moved")
+    np.testing.assert_array_equal(run("moved").G, continued.G)
+
+
+def test_a_folder_whose_scenario_is_cut_short_anywhere_is_refused():
+    run(steps=30, faults="actuator", out="cut")
+    whole = Path("cut/scenario.yaml").read_text()
+    for length in range(0, len(whole) - 1, 7):
+        Path("cut/scenario.yaml").write_text(whole[:length])
+        with pytest.raises(InputError):
+            Scenario(scenario="cut")

@@ -51,7 +51,7 @@ def test_a_policy_suits_any_team_size_and_brings_its_learner(learner):
     frozen = run(policy="saved", rovers=10, steps=45, learning=False)
     assert frozen.scenario.learner == learner
     np.testing.assert_array_equal(frozen.controllers, saved[np.arange(10) % 4])
-    with pytest.raises(InputError, match=f"is for learner {learner}"):
+    with pytest.raises(InputError, match=f"is for learner:={learner}"):
         run(policy="saved", learner="walk")
     archive = Path("saved/controllers.npz")
     archive.write_bytes(archive.read_bytes()[:-40])

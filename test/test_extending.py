@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from swarm import rovers
 
-from rover_coordination import Scenario, run
+from rover_coordination import Scenario, evaluate, run
 from rover_coordination.core.points import Grid
 from rover_coordination.errors import InputError
 from rover_coordination.results.folder import read_result
@@ -17,6 +17,12 @@ from rover_coordination.studies.properties import builtin
 EXAMPLES = Path(__file__).parents[1] / "examples"
 EVALUATION = f"{EXAMPLES}/own_evaluation.py:closest_takes_all"
 LEARNER = f"{EXAMPLES}/own_learner.py:HillClimber"
+STILL = """import numpy
+class f:
+    def __init__(self, *given): pass
+    def act(self, sensors): return 0.5, 0.5
+    def learn(self, evaluation): pass
+    """
 
 
 @settings(max_examples=40)
@@ -39,6 +45,11 @@ def test_coupled_evaluations_match_brute_force(seed, size, coupling, reach, cut_
         e: builtin(world.replace(evaluation=e))(team, pois, values)
         for e in ("G", "D", "D++", "local")
     }
+    public = evaluate(team, pois, values, coupling=coupling, observation_range=reach)
+    for ours, theirs in zip(
+        public, reference.evaluate(list(team), pois, values, **rules), strict=True
+    ):
+        np.testing.assert_allclose(ours, theirs, 1e-5, 1e-6)
     for rover in range(size):
         known = np.hypot(*(team - team[rover]).T) <= (12 if cut_off else np.inf)
         seen, own = list(team[known]), known[:rover].sum()
@@ -128,13 +139,31 @@ def test_extensions_give_the_same_scores_live(launcher, extension):
         ("def f(:", "evaluation", "SyntaxError"),
         ("def g(): pass", "evaluation", "choose from g"),
         ("def f(*state): return [1]", "evaluation", "one finite number per rover"),
+        ("def f(*state): return 1, [2] * 30", "evaluation", r"but gave \(1, \[2, 2"),
         ("def f(*given): return 1", "learner", "no method act"),
+        (STILL + "weights = [[1], [2, 3]]", "learner", "one NumPy array"),
+        (STILL + "weights = numpy.array([numpy.nan])", "learner", "must stay"),
     ],
 )
 def test_a_broken_plugin_is_named(source, setting, cause):
     Path("mine.py").write_text(source)
     with pytest.raises(InputError, match=cause):
-        run(steps=15, **{setting: "mine.py:f"})
+        run(steps=15, out="free", **{setting: "mine.py:f"})
+    run(steps=15, out="free")
+
+
+def test_no_trial_inherits_the_state_of_an_own_evaluation():
+    Path("beside.py").write_text("from rover_coordination import evaluate")
+    Path("mine.py").write_text(
+        "from beside import evaluate\n"
+        "trace = 0\n"
+        "def f(*state):\n"
+        "    global trace\n"
+        "    trace = 0.9 * trace + evaluate(*state)[1]\n"
+        "    return trace\n"
+    )
+    one, two = (run(evaluation="mine.py:f", steps=60, trials=3, threads=n) for n in (1, 2))
+    np.testing.assert_array_equal(one.G, two.G)
 
 
 @pytest.mark.parametrize(
@@ -143,6 +172,9 @@ def test_a_broken_plugin_is_named(source, setting, cause):
         "x,y,value\n10,20.5,3\n30,40,1e1\n",
         '\ufeffSite plan;;\r\n;;\r\nName;Value;Y (m);X (m)\r\n"a;b";3;20,5;10\r\n;;;\r\nc;10;40;30\r\n',
         "10\t20.5\t3\n\n30\t40\t10",
+        "# x,y,value\n1.0e+01,2.05e+01,3.0e+00\n30,40,10\n",
+        "# x y value\n10  20.5 3 \n30 40 10\n",
+        "1.0e+01 2.05e+01 3.0e+00\n30 40 10\n",
         '"x", "y", "value",\n"10", "20.5", "3",\n30,40,10,\n',
     ],
 )

@@ -93,6 +93,24 @@ def test_a_killed_sweep_resumes_to_the_same_table(processes):
     assert "already holds results" in rovers(*GRID, seed=1, out="whole").stderr
 
 
+def test_a_sweep_can_be_extended_but_not_changed():
+    Path("mine.py").write_text("def f(rovers, *_): return rovers[:, 0]")
+    axes, settings = {"evaluation": ["D", "mine.py:f"]}, {"steps": 30, "out": "s"}
+    for trials in (2, 3):
+        sweep(axes, settings | {"trials": trials})
+    curve = [float(row["G"]) for row in rows("s/curves.csv") if row["evaluation"] == "D"]
+    np.testing.assert_allclose(curve, run(steps=30, trials=3).G.mean(axis=0))
+    for change in ({"trials": 2}, {"seed": 1}):
+        with pytest.raises(InputError, match=f"differs in {next(iter(change))};"):
+            sweep(axes, settings | {"trials": 3} | change)
+    Path("mine.py").write_text("def f(rovers, *_): return rovers[:, 1]")
+    with pytest.raises(InputError, match="a file that it names"):
+        sweep(axes, settings | {"trials": 3})
+    assert "[:, 0]" in next(Path("s").glob("mine_*.py")).read_text()
+    with pytest.raises(InputError, match="already holds results"):
+        run(**settings)
+
+
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_table(processes):
     pytest.importorskip("distributed")
     import json

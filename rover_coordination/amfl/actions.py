@@ -23,9 +23,9 @@ Settings = dict[str, Any]
 OUTPUT = ("out", "overwrite")
 
 
-def _destination(given: Settings, *results: str) -> Path:
+def _destination(given: Settings) -> Path:
     out = PATH.parse("out", given.get("out", ""))
-    return claim(out, SWITCH.parse("overwrite", given.get("overwrite", False)), results)
+    return claim(out, SWITCH.parse("overwrite", given.get("overwrite", False)))
 
 
 def _seed(given: Settings) -> int:
@@ -67,7 +67,7 @@ def train(settings: Settings) -> tuple[Path, str]:
         paths = [Path(path.strip()).expanduser() for path in given["pools"].split(",")]
         pools = [Pool.of(path.stem, storage.load_behaviours(path)) for path in paths]
         check_pools(mission, pools)
-    folder = _destination(given, storage.TEAM_FILE)
+    folder = _destination(given)
     with closing(Progress(episodes, "episodes")) as progress:
         team = hierarchy.train(
             mission,
@@ -111,7 +111,7 @@ def behaviour(settings: Settings) -> tuple[Path, str]:
         _refuse_beside("team", tuple(MISSION_SETTINGS), given)
     mission = _team(given).mission if "team" in given else _mission(given)
     fitnesses, seed = _fitnesses(given, mission), _seed(given)
-    folder, evolved = _destination(given, storage.BEHAVIOURS_FILE), []
+    folder, evolved = _destination(given), []
     with closing(Progress(len(fitnesses), "behaviours")) as progress:
         for fitness in fitnesses:
             evolved.append(evolve_behaviour(mission, fitness, seed))
@@ -125,7 +125,7 @@ def inject(settings: Settings) -> tuple[Path, str]:
     given = entries("setting", settings, [*required, *OUTPUT], required)
     newcomers = storage.load_behaviours(Path(given["behaviours"]).expanduser())
     team = _team(given).injected(given["pool"], newcomers)
-    folder = _destination(given, storage.TEAM_FILE)
+    folder = _destination(given)
     storage.save_team(team, folder, overwrite=True)
     return folder, _listing(team)
 
@@ -135,6 +135,8 @@ def deploy(settings: Settings) -> tuple[Path, str]:
     known = ["team", "episodes", "bandit", "adapt", *faults, *injection, "seed", *OUTPUT]
     given = entries("setting", settings, known, ["team"])
     team, episodes = _team(given), whole(1, 10**6).parse("episodes", given.get("episodes", 200))
+    if "side" in given and "one_sided" not in given:
+        raise InputError("side needs one_sided, the type that it applies to")
     disturbance = team.mission.disturbance(
         **{name: given[name] for name in faults if name in given}
     )
@@ -146,7 +148,7 @@ def deploy(settings: Settings) -> tuple[Path, str]:
         due = whole(0, episodes - 1).parse("inject_episode", given.get("inject_episode", 0))
         newcomers = storage.load_behaviours(Path(given["behaviours"]).expanduser())
         team.injected(given["pool"], newcomers)  # so that a misfit is refused before the run
-    folder = _destination(given, storage.TEAM_FILE, "episodes.csv")
+    folder = _destination(given)
     run, rows = Simulation(deployment), []
     with closing(Progress(episodes, "episodes")) as progress:
         for episode in range(episodes):

@@ -1,12 +1,13 @@
 """One function per command. Each imports only what it needs, so that it starts quickly."""
 
+import sys
 from argparse import Namespace
 from importlib import import_module
 
 from rover_coordination.cli import amfl as amfl_command
 from rover_coordination.errors import InputError
 from rover_coordination.live.installation import require_ros
-from rover_coordination.progress import Progress
+from rover_coordination.progress import COMPILING, Progress
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.settings.values import entries, number, whole
 
@@ -15,7 +16,9 @@ def start(options: Namespace, settings: dict[str, str]) -> int:
     from rover_coordination.live.plan import plan
     from rover_coordination.live.supervisor import supervise
 
-    return supervise(plan(options.command, settings))
+    processes = plan(options.command, settings)
+    print(f"Starting; {COMPILING}.", file=sys.stderr)
+    return supervise(processes)
 
 
 swarm = world = rover = guard = start
@@ -45,7 +48,8 @@ def run(options: Namespace, settings: dict[str, str]) -> None:
     try:
         run_into(folder, batch, progress)
     except KeyboardInterrupt:
-        print(f"\n{batch.result().summary()}\nResults: {folder}")
+        if batch.steps_done:
+            print(f"\n{batch.result().summary()}\nResults: {folder}")
         raise
     finally:
         progress.close()

@@ -18,7 +18,9 @@ from rover_coordination.core.evaluation import (
     assign_random,
     known_to,
 )
-from rover_coordination.core.points import inside, near
+from rover_coordination.core.points import Points, inside, near
+from rover_coordination.core.scoring import Scores
+from rover_coordination.core.sensing import Optics
 from rover_coordination.core.world import World
 from rover_coordination.faults import COMMUNICATION
 from rover_coordination.settings.scenario import Scenario
@@ -32,9 +34,18 @@ class Ranking(NamedTuple):
     rovers: Ints
 
     @classmethod
-    def create(cls, scenario: Scenario) -> "Ranking":
-        shape = scenario.pois, scenario.coupling + 1
+    def create(cls, pois: int, coupling: int) -> "Ranking":
+        shape = pois, coupling + 1
         return cls(np.zeros(shape), np.zeros(shape, np.int32))
+
+
+class Scene(NamedTuple):
+    """All that `rank` and `score` need of a world."""
+
+    rovers: Points
+    pois: Points
+    scoring: Optics
+    scores: Scores
 
 
 class CoupledEvaluation(NamedTuple):
@@ -46,9 +57,10 @@ class CoupledEvaluation(NamedTuple):
 
     @classmethod
     def create(cls, scenario: Scenario) -> "CoupledEvaluation":
-        scratch = Ranking.create(scenario), np.zeros(scenario.rovers + 1, np.uint32)
+        everyone, local = (Ranking.create(scenario.pois, scenario.coupling) for _ in range(2))
+        known = np.zeros(scenario.rovers + 1, np.uint32)
         kind = KINDS.get(str(scenario.evaluation), DIFFERENCE)
-        return cls(kind, scenario.communication_range, Ranking.create(scenario), *scratch)
+        return cls(kind, scenario.communication_range, everyone, local, known)
 
     @kernel
     def assign(self, world: World, step: int) -> None:
@@ -81,7 +93,7 @@ class CoupledEvaluation(NamedTuple):
 
 
 @kernel
-def delta(world: World, poi: int, rover: int) -> float:
+def delta(world: World | Scene, poi: int, rover: int) -> float:
     """Eq. 4, or inf out of range."""
     dx, dy = world.rovers.x[rover] - world.pois.x[poi], world.rovers.y[rover] - world.pois.y[poi]
     distance_sq = dx * dx + dy * dy
@@ -93,7 +105,7 @@ def delta(world: World, poi: int, rover: int) -> float:
 
 
 @kernel
-def rank(ranking: Ranking, world: World, pois: Indices, rovers: Indices) -> None:
+def rank(ranking: Ranking, world: World | Scene, pois: Indices, rovers: Indices) -> None:
     for poi in pois:
         deltas, who = ranking.deltas[poi], ranking.rovers[poi]
         for place in range(len(deltas)):
@@ -108,7 +120,9 @@ def rank(ranking: Ranking, world: World, pois: Indices, rovers: Indices) -> None
 
 
 @kernel
-def worth(ranking: Ranking, world: World, poi: int, without: int, copies: int, own: float) -> float:
+def worth(
+    ranking: Ranking, world: World | Scene, poi: int, without: int, copies: int, own: float
+) -> float:
     """Of one POI: without a rover (or -2), or with copies of a rover whose delta is `own`."""
     deltas, needed, total, place = ranking.deltas[poi], ranking.deltas.shape[1] - 1, 0.0, 0
     for _ in range(needed):
@@ -121,7 +135,7 @@ def worth(ranking: Ranking, world: World, poi: int, without: int, copies: int, o
 
 
 @kernel
-def score(ranking: Ranking, world: World) -> None:
+def score(ranking: Ranking, world: World | Scene) -> None:
     scores = world.scores
     for rover in range(world.rovers.size):
         scores.difference[rover] = 0.0

@@ -1,13 +1,14 @@
 """Chooses the evaluation kernels for a scenario, and runs a user's own evaluation function."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 
 from rover_coordination.core.coupling import CoupledEvaluation
 from rover_coordination.core.evaluation import Evaluation
-from rover_coordination.core.gossip import plausible
+from rover_coordination.core.gossip import LARGEST_WEIGHT, plausible
 from rover_coordination.core.world import World
 from rover_coordination.errors import InputError
 from rover_coordination.faults import COMMUNICATION
@@ -22,25 +23,40 @@ def create_evaluation(scenario: Scenario) -> Evaluation | CoupledEvaluation:
     return CoupledEvaluation.create(scenario) if general else Evaluation.create(scenario)
 
 
-@contextmanager
-def own_evaluation(scenario: Scenario, world: World) -> Iterator[None]:
-    """Around a step: replaces `world.evaluations` by the user's, if the scenario names a function."""
-    plugin = scenario.evaluation
-    if not isinstance(plugin, Plugin):
+class OwnEvaluation:
+    """The user's function, if the scenario names one, for one trial."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, chosen = scenario, scenario.evaluation
+        self._function = chosen.load() if isinstance(chosen, Plugin) else None
+
+    @contextmanager
+    def around_step(self, world: World) -> Iterator[None]:
+        """Replaces the step's `world.evaluations`."""
+        if self._function is None:
+            yield
+            return
+        pois = world.tables()[1]  # the step's end may replace some
         yield
-        return
-    pois = world.tables()[1]  # the step's end may replace some
-    yield
-    rovers = world.tables()[0][:, :2]
-    world.evaluations[: len(rovers)] = _call(plugin, rovers, pois)
-    for rover in np.flatnonzero(world.faults[: len(rovers)] & COMMUNICATION):
-        known = np.hypot(*(rovers - rovers[rover]).T) <= scenario.communication_range
-        world.evaluations[rover] = _call(plugin, rovers[known], pois)[known[:rover].sum()]
+        rovers = world.tables()[0][:, :2]
+        world.evaluations[: len(rovers)] = self._call(self._function, rovers, pois)
+        for rover in np.flatnonzero(world.faults[: len(rovers)] & COMMUNICATION):
+            known = np.hypot(*(rovers - rovers[rover]).T) <= self._scenario.communication_range
+            nearby = self._call(self._function, rovers[known], pois)
+            world.evaluations[rover] = nearby[known[:rover].sum()]
+
+    def _call(self, function: Callable[..., Any], rovers: Floats, pois: Floats) -> Doubles:
+        found = function(rovers.astype(float), pois[:, :2].astype(float), pois[:, 2].astype(float))
+        rule = f"the evaluation {self._scenario.evaluation} must return one finite number per rover"
+        return users_numbers(found, (len(rovers),), rule)
 
 
-def _call(plugin: Plugin, rovers: Floats, pois: Floats) -> Doubles:
-    state = rovers.astype(float), pois[:, :2].astype(float), pois[:, 2].astype(float)
-    found = np.asarray(plugin.load()(*state), float)
-    if found.shape != (len(rovers),) or not plausible(found):
-        raise InputError(f"the evaluation {plugin} must return one finite number per rover")
-    return found
+def users_numbers(given: Any, shape: tuple[int, ...], rule: str) -> Doubles:
+    """What a user's code gave, or an error that shows it beside the rule that it breaks."""
+    with suppress(TypeError, ValueError):
+        array = np.asarray(given, float)
+        if array.shape == shape and plausible(array.ravel()):
+            return array
+    with np.printoptions(threshold=4, edgeitems=2):
+        shown = " ".join(repr(given).split())[:100]
+    raise InputError(f"{rule}, none beyond {LARGEST_WEIGHT:g} in size, but gave {shown}")

@@ -1,9 +1,11 @@
 """Runs a user's learner: a plain Python class, of which each rover gets one instance."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from rover_coordination.core.judging import users_numbers
 from rover_coordination.core.pilot import Crew
 from rover_coordination.errors import InputError
 from rover_coordination.settings.plugins import Plugin
@@ -11,19 +13,29 @@ from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import Floats
 
 
-def _instance(scenario: Scenario, *seed: int) -> Any:
+def _instances(scenario: Scenario, seeds: list[list[int]]) -> list[Any]:
     assert isinstance(scenario.learner, Plugin)
-    rover = scenario.learner.load()(scenario, np.random.default_rng(seed))
+    create = scenario.learner.load()
+    rovers = [create(scenario, np.random.default_rng(seed)) for seed in seeds]
     for method in ("act", "learn"):
-        if not callable(getattr(rover, method, None)):
+        if not callable(getattr(rovers[0], method, None)):
             raise InputError(f"the learner {scenario.learner} has no method {method}")
-    return rover
+    if not isinstance(_weights(rovers[0]), np.ndarray):
+        raise InputError(f"{scenario.learner}.weights must be one NumPy array, or be left out")
+    return rovers
+
+
+def _weights(rover: Any) -> Any:
+    return getattr(rover, "weights", np.zeros(0))
 
 
 class OwnLearner:
     def __init__(self, scenario: Scenario, crew: Crew, start: Floats | None) -> None:
         self._scenario, self._acted_at = scenario, -1
-        self._rovers = [_instance(scenario, *crew.key, int(n)) for n in crew.numbers[: crew.size]]
+        self._rovers = _instances(
+            scenario, [[*crew.key, n] for n in crew.numbers[: crew.size].tolist()]
+        )
+        self._shape = _weights(self._rovers[0]).shape
         if start is not None and start.size:
             for rover, weights in zip(self._rovers, start, strict=True):
                 rover.weights[...] = weights.reshape(rover.weights.shape)
@@ -33,16 +45,16 @@ class OwnLearner:
         return cls(scenario, crew, start)
 
     @staticmethod
+    @lru_cache(maxsize=1)
     def weight_count(scenario: Scenario) -> int:
-        return int(np.size(getattr(_instance(scenario, 0), "weights", ())))
+        return int(_weights(_instances(scenario, [[0]])[0]).size)
 
     def act(self, step: int, sensors: Floats, outputs: Floats) -> None:
         self._acted_at, count = step, len(self._rovers)
         readings = sensors.T[:count].astype(float, order="C")
         chosen = [rover.act(row) for rover, row in zip(self._rovers, readings, strict=True)]
-        if any(np.shape(each) != (2,) for each in chosen) or not np.isfinite(chosen).all():
-            raise InputError(f"{self._scenario.learner}.act must return two finite numbers")
-        outputs[:, :count] = np.transpose(chosen)
+        rule = f"each rover's {self._scenario.learner}.act must return two finite numbers"
+        outputs[:, :count] = users_numbers(chosen, (count, 2), rule).T
 
     def learn(self, step: int, evaluations: Floats) -> None:
         if self._scenario.learning and step == self._acted_at:
@@ -50,9 +62,12 @@ class OwnLearner:
                 rover.learn(evaluation)
 
     def export(self, controllers: Floats) -> None:
-        for row, rover in zip(controllers, self._rovers, strict=True):
-            weights = np.ravel(getattr(rover, "weights", ()))
-            row[: len(weights)] = weights
+        rule = (
+            f"each rover's {self._scenario.learner}.weights must stay {self._shape} finite numbers"
+        )
+        count, found = len(self._rovers), list(map(_weights, self._rovers))
+        weights = users_numbers(found, (count, *self._shape), rule).reshape(count, -1)
+        controllers[:, : weights.shape[1]] = weights
 
     def blend(self, rover: int, mean: Floats, heard: int) -> None:
         """Users' learners do not gossip."""

@@ -8,13 +8,13 @@ import numpy as np
 
 from rover_coordination.core import schedule
 from rover_coordination.core.gossip import plausible
-from rover_coordination.core.judging import create_evaluation, own_evaluation
+from rover_coordination.core.judging import OwnEvaluation, create_evaluation
 from rover_coordination.core.referee import Record, judge
 from rover_coordination.core.world import World, create_world
 from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE, Event
 from rover_coordination.learners import weight_count
-from rover_coordination.results.folder import claim, write_result
+from rover_coordination.results.folder import claim, keep_policy, write_result
 from rover_coordination.results.result import Result
 from rover_coordination.settings import events
 from rover_coordination.settings.scenario import Scenario
@@ -30,7 +30,10 @@ def judge_step(world: World, evaluation: Any, record: Record, step: int) -> None
 class Mission:
     def __init__(self, scenario: Scenario, resuming: bool = False) -> None:
         self.scenario, self.folder = scenario, claim(scenario.out, scenario.overwrite or resuming)
+        if not resuming:
+            keep_policy(self.folder, scenario)
         self._evaluation = create_evaluation(scenario)
+        self._own_evaluation = OwnEvaluation(scenario)
         self.run, self.step, self.compiled = secrets.token_hex(4), 0, COMPILED
         self.world, self.record = create_world(scenario, 0), Record.create(scenario, traced=True)
         self._judge = compiled_for(judge_step, self.world, self._evaluation, self.record, 0)
@@ -105,7 +108,7 @@ class Mission:
 
     def complete_step(self) -> None:
         """Score the rovers where they now are."""
-        with own_evaluation(self.scenario, self.world):
+        with self._own_evaluation.around_step(self.world):
             self._judge(self.world, self._evaluation, self.record, self.step)
         self.step += 1
 

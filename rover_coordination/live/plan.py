@@ -64,7 +64,7 @@ def plan(part: str, settings: dict[str, str]) -> list[Process]:
         raise InputError(f"the {part} alone is for backend:=real; simulate with the swarm")
     check_live(scenario)
     groups = _groups(part, scenario, rover_number(scenario, number) if on_board else 0)
-    if part in ("swarm", "rover"):
+    if part != "guard":
         read_policy(scenario)
     for name, plugin in scenario.plugins.items():
         if part in ("swarm", "rover" if name == "learner" else "world"):

@@ -115,7 +115,7 @@ class LockstepWorld(WorldNode):
         if seen.step == 0 and waited > 5:
             missing = sorted(self.unreported())
             awaited = f"rovers {', '.join(map(str, missing))}" if missing else "the simulator"
-            self.warn(f"waiting up to {limit - waited:.0f} s more for {awaited}")
+            self.warn(f"the first step waits up to {limit - waited:.0f} s more for {awaited}")
         self.repeat()
         self._conclude_if_ready()
 

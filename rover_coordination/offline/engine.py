@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 from rover_coordination.core.gossip import HEARING, SENDING, Gossip, hear, send
-from rover_coordination.core.judging import create_evaluation, own_evaluation
+from rover_coordination.core.judging import OwnEvaluation, create_evaluation
 from rover_coordination.core.pilot import Crew, Pilot, command, decide
 from rover_coordination.core.referee import Record, judge
 from rover_coordination.core.schedule import Schedule
@@ -81,6 +81,7 @@ class Trial:
         self.gossip = Gossip.create(scenario, weight_count(scenario))
         self.drive = create_drive(scenario, self.world)
         self.evaluation = create_evaluation(scenario)
+        self._own_evaluation = OwnEvaluation(scenario)
         self.record = Record.create(scenario, traced)
         self._schedule = Schedule(scenario, self.world.key)
         pairs = scenario.rovers * (scenario.rovers + scenario.pois)
@@ -134,7 +135,7 @@ class Trial:
         self._one_step(self._carry_out, *parts)
 
     def _one_step(self, function: Any, *arguments: Any) -> None:
-        with own_evaluation(self.scenario, self.world):
+        with self._own_evaluation.around_step(self.world):
             function(*arguments)
         self.step += 1
 

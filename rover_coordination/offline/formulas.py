@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rover_coordination.core import scoring, sensing
-from rover_coordination.core.points import Points, refile
+from rover_coordination.core.coupling import Ranking, Scene, rank, score
+from rover_coordination.core.points import Points, inside, refile
 from rover_coordination.core.scoring import Scores
 from rover_coordination.core.sensing import SENSORS, Optics
 from rover_coordination.core.world import World
@@ -26,6 +27,12 @@ def sense_all(sensors: Floats, rovers: Points, pois: Points, optics: Optics) -> 
 @entry
 def score_all(scores: Scores, rovers: Points, pois: Points, optics: Optics) -> None:
     scoring.score(scores, rovers, pois, optics)
+
+
+@entry
+def score_coupled(ranking: Ranking, scene: Scene) -> None:
+    rank(ranking, scene, inside(scene.pois, 0), inside(scene.rovers, 0))
+    score(ranking, scene)
 
 
 @entry
@@ -63,11 +70,17 @@ def evaluate(
     *,
     min_distance: float = 5.0,
     sensor_range: float = math.inf,
+    observation_range: float = math.inf,
+    coupling: int = 1,
 ) -> tuple[float, Doubles]:
-    """One step's G (Eq. 5) and each rover's D (Eq. 3)."""
+    """One step's G (Eq. 5) and each rover's D (Eq. 3). The keywords are the settings so named."""
     team, places = _points("rovers", rovers), _pois(pois, values)
     scores = Scores.create(max(team.size, 1), places.size)
-    score_all(scores, team, places, _optics(min_distance, sensor_range))
+    optics = _optics(min_distance, sensor_range, observation_range)
+    if (coupling := _setting("coupling", coupling)) == 1:
+        score_all(scores, team, places, optics)
+    else:
+        score_coupled(Ranking.create(places.size, coupling), Scene(team, places, optics, scores))
     return float(scores.team[0]), scores.difference[: team.size].astype(float)
 
 
@@ -101,8 +114,14 @@ def _pois(positions: ArrayLike, values: ArrayLike) -> Points:
     return pois
 
 
-def _optics(min_distance: float, sensor_range: float) -> Optics:
-    given = {"min_distance": min_distance, "sensor_range": sensor_range}
-    return Optics.create(
-        *(SETTINGS[name].metadata["kind"].parse(name, given[name]) for name in given)
+def _setting(name: str, value: Any) -> Any:
+    return SETTINGS[name].metadata["kind"].parse(name, value)
+
+
+def _optics(
+    min_distance: float, sensor_range: float, observation_range: float = math.inf
+) -> Optics:
+    reach = min(
+        _setting("sensor_range", sensor_range), _setting("observation_range", observation_range)
     )
+    return Optics.create(_setting("min_distance", min_distance), reach)

@@ -13,7 +13,7 @@ import numpy as np
 from rover_coordination.offline.engine import Trial
 from rover_coordination.pace import Pace
 from rover_coordination.progress import Progress
-from rover_coordination.results.folder import claim, read_policy, write_result
+from rover_coordination.results.folder import claim, keep_policy, read_policy, write_result
 from rover_coordination.results.result import Result
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.simd import COMPILED
@@ -33,8 +33,6 @@ class Batch:
 
     def __init__(self, scenario: Scenario, *variants: Scenario) -> None:
         self._scenarios, self._policy = (scenario, *variants), read_policy(scenario)
-        for plugin in scenario.plugins.values():
-            plugin.load()
         self._firsts = [Trial(scenario, 0, self._policy, traced=True)]
         self._controllers = {0: self._firsts[0].controllers()}
         self._scores = np.zeros((len(self._scenarios), scenario.trials, scenario.windows, 3))
@@ -93,20 +91,22 @@ def run_into(folder: Path, batch: Batch, progress: Progress | None = None) -> Re
     from rover_coordination.views.summary import write_summary  # Matplotlib is slow to import
 
     pace = Pace.for_saving()
+    keep_policy(folder, batch.result().scenario)
 
     def meanwhile() -> None:
         result = batch.result()
         if progress:
             progress.show(batch.steps_done, f"G {result.G[-1, -1]:.4g}" if result.G.size else "")
-        if pace.due:
+        if pace.due and batch.steps_done:
             with pace.working():
                 write_result(folder, result, "offline", COMPILED)
 
     try:
         batch.run(meanwhile)
     finally:
-        write_result(folder, batch.result(), "offline", COMPILED)
-        write_summary(folder, batch.result())
+        if batch.steps_done:  # or else the folder stays free for another try
+            write_result(folder, batch.result(), "offline", COMPILED)
+            write_summary(folder, batch.result())
     return replace(batch.result(), folder=folder)
 
 

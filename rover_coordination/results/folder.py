@@ -15,7 +15,12 @@ from rover_coordination.results.files import read_arrays, replacing, write_array
 from rover_coordination.results.result import Array, Result, Trace
 from rover_coordination.settings.scenario import FORMAT, STORED, Scenario
 
-RESULTS = ("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png", "team.npz")
+# A run's files, and one that marks each other kind of folder.
+RESULTS = (
+    *("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png"),
+    *("sweep.yaml", "report.md", "curves.csv", "team.npz", "behaviours.npz"),
+)
+KEPT_POLICY = "policy"
 
 
 def claim(out: Path | None, overwrite: bool, results: tuple[str, ...] = RESULTS) -> Path:
@@ -44,8 +49,19 @@ def _new_folder() -> Path:
     return folder
 
 
+def keep_policy(folder: Path, scenario: Scenario) -> None:
+    """Copy the controllers that a run starts from, whose own folder may later change or move."""
+    if scenario.policy and not scenario.ordered:
+        content = (scenario.policy / "controllers.npz").read_bytes()
+        (folder / KEPT_POLICY).mkdir(exist_ok=True)
+        with replacing(folder / KEPT_POLICY / "controllers.npz") as file:
+            file.write(content)
+
+
 def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
-    settings = {"format": FORMAT, **scenario.as_plain(*STORED)}
+    settings = scenario.as_plain(*STORED)
+    if scenario.policy and not scenario.ordered:
+        settings["policy"] = KEPT_POLICY
     for name, plugin in scenario.plugins.items():
         with replacing(folder / f"own_{name}.py") as file:
             file.write(plugin.source)
@@ -54,7 +70,8 @@ def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
     listing = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, width=100)
     # JSON is YAML too, and for a long run's thousands of events it takes far less time and memory.
     listing += "events:" + ("".join(f"\n- {json.dumps(event)}" for event in events) or " []")
-    write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}\n")
+    # The format comes last, so that a file which is cut short has none.
+    write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}\nformat: {FORMAT}\n")
 
 
 def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> None:
@@ -78,8 +95,9 @@ def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> N
     write_arrays(folder / "trace.npz", **result.trace._asdict())
 
 
-def read_result(folder: Path) -> Result:
+def read_result(folder: Path | str) -> Result:
     """Open a run folder."""
+    folder = Path(folder)
     if not (folder / "scenario.yaml").is_file():
         raise InputError(f"{folder} is not a run folder: it has no scenario.yaml")
     scenario = Scenario(scenario=folder.absolute())
@@ -123,7 +141,9 @@ def read_policy(scenario: Scenario) -> NDArray[np.float32] | None:
     saved = read_arrays(path, "learner", "weights")
     weights = saved["weights"]
     if str(saved["learner"]) != str(scenario.learner):
-        raise InputError(f"{path} is for learner {saved['learner']}, not {scenario.learner}")
+        own = scenario.policy / "own_learner.py"
+        needed = f"{own}:{saved['learner']}" if own.exists() else saved["learner"]
+        raise InputError(f"{path} is for learner:={needed}, not {scenario.learner}")
     if weights.dtype != np.float32 or weights.ndim != 2 or not np.isfinite(weights).all():
         raise InputError(f"{path} is damaged: its weights are not a table of finite numbers")
     if not len(weights):

@@ -23,6 +23,9 @@ from rover_coordination.settings.values import (
 
 MOST_POIS = 100_000
 VALUE, DEFAULT_VALUE = number(1e-6, 1e6), 4.0
+_HEADER = re.compile(
+    r"""(^#?|[,;\t])[\s"]*x[\s"]*(\(m\))?[\s"]*($|[,;\t])|^#? *x +y( +value)?$""", re.IGNORECASE
+)
 Place = tuple[float, float, float]  # x, y, value
 
 
@@ -81,11 +84,12 @@ def _place(given: Any) -> Place:
 def _read_csv(path: Path) -> list[Place]:
     """Columns x, y and optionally value, found by their header, or in that order without one."""
     try:
-        lines = read_bytes(path).decode("utf-8-sig").splitlines()
-        heading = re.compile(r"""(^|[,;\t])[\s"]*x[\s"]*(\(m\))?[\s"]*($|[,;\t])""", re.IGNORECASE)
-        first = next((n for n, line in enumerate(lines) if heading.search(line)), None)
+        lines = [line.strip(" ") for line in read_bytes(path).decode("utf-8-sig").splitlines()]
+        first = next((n for n, line in enumerate(lines) if _HEADER.search(line)), None)
         sample = lines[first] if first is not None else next(filter(str.strip, lines), "")
-        separator = next((mark for mark in ";\t" if mark in sample), ",")
+        separator = next((mark for mark in ";\t, " if mark in sample), ",")
+        if first is not None:
+            lines[first] = lines[first].lstrip("# ")  # as NumPy writes it
         reader = csv.reader(
             io.StringIO("\n".join(lines[first or 0 :])), delimiter=separator, skipinitialspace=True
         )

@@ -3,7 +3,6 @@
 import hashlib
 import sys
 from collections.abc import Callable
-from functools import cache
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -29,15 +28,19 @@ class Plugin(NamedTuple):
         return hashlib.sha256(self.source).hexdigest()[:12]
 
     def load(self, suits: Callable[[Any], bool] = callable) -> Any:
-        """Runs the file. Reading or checking a scenario never does."""
+        """Runs the file afresh, so that no trial inherits another's global variables.
+
+        Reading or checking a scenario never runs it.
+        """
         suitable = {name: value for name, value in vars(_module(self)).items() if suits(value)}
         if self.name not in suitable:
             raise unknown(f"name in {self.path}", self.name, suitable)
         return suitable[self.name]
 
 
-@cache
 def _module(plugin: Plugin) -> ModuleType:
+    if str(plugin.path.parent) not in sys.path:
+        sys.path.append(str(plugin.path.parent))  # like a script, it may import its neighbours
     module = ModuleType(f"rovers_plugin_{plugin.digest}")
     module.__file__, sys.modules[module.__name__] = str(plugin.path), module
     try:
@@ -59,6 +62,8 @@ def or_plugin(kind: Kind) -> Kind:
     def parse(name: str, value: Any) -> Any:
         if isinstance(value, Plugin):
             return value
+        if callable(value):
+            raise InputError(f"give {name} as 'FILE.py:NAME', so that a run can keep its code")
         return plugin(name, value) if ".py" in text(name, value) else kind.parse(name, value)
 
     def plain(value: Any) -> Any:

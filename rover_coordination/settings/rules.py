@@ -107,7 +107,8 @@ def check(scenario: "Scenario") -> None:
         (
             s.ordered
             and not (s.rovers <= 32 and s.pois <= 8 and math.isclose(*s.size) and not s.places),
-            "an ordered mission has a square arena, at most 32 rovers, and at most 8 random POIs",
+            "an ordered mission has a square arena, at most 32 rovers and at most 8 random POIs; "
+            "start from scenario:=ordered, or offline use `rovers amfl`",
         ),
         (low > high, f"poi_value_min ({low:g}) exceeds poi_value_max ({high:g})"),
         (rows > MOST_SCORE_ROWS, f"trials x steps / window exceeds {MOST_SCORE_ROWS:,} scores"),

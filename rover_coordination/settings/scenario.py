@@ -88,7 +88,7 @@ class Scenario:
 
     learner: str | Plugin = setting(LEARNING, "es", or_plugin(choice("es", "paper", "walk", "amfl")),
         "Our evolution strategy, the 2006 algorithm, a random walk, or A-MFL (see scenario ordered). "
-        "A policy brings its own.")
+        "A policy brings its own, unless that is a user's file.")
     evaluation: str | Plugin = setting(LEARNING, "D",
         or_plugin(choice("D", "G", "random", "local", "D++", dpp="D++")), "What rovers learn from.")
     learning: bool = setting(LEARNING, "true", SWITCH, "false freezes the controllers.")
@@ -281,12 +281,15 @@ def _read(what: str, source: Any) -> dict[str, Any]:
     if not text(what, source or ""):
         return {}
     path = locate(what, text(what, source), f"{what}s")
-    path = path / "scenario.yaml" if path.is_dir() else path
+    stored = path.is_dir()
+    path = path / "scenario.yaml" if stored else path
     content, outer = read_yaml(path), FOLDER.set(path.parent)
     try:
         typed = entries("setting", content, [*SETTINGS, "format", *["fleet"] * (what != "fleet")])
         if not typed:
             raise InputError("it holds no settings")
+        if stored and "format" not in typed:
+            raise InputError("it is cut short: a run folder's ends with a line `format: 1`")
         if whole(1, 10**6).parse("format", typed.pop("format", FORMAT)) > FORMAT:
             raise InputError("its format is from a newer rover_coordination")
         return _read("fleet", typed.pop("fleet", None)) | _parse(typed)

@@ -23,7 +23,6 @@ SETTINGS = {
     "out": (PATH, ""),
     "overwrite": (SWITCH, False),
 }
-RESULTS = ("report.md", "curves.csv", "fig2.png", "fig3.png", "adaptation.png")
 
 
 def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
@@ -32,7 +31,7 @@ def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
     given = {
         name: kind.parse(name, typed.get(name, usual)) for name, (kind, usual) in SETTINGS.items()
     }
-    folder = claim(given["out"], given["overwrite"], RESULTS)
+    folder = claim(given["out"], given["overwrite"])
     seeds = range(given["seed"], given["seed"] + given["trials"])
     trials = [Trial(seed, given["episodes"], given["healthy_episodes"]) for seed in seeds]
     _run_all(trials, given["threads"] or cores())

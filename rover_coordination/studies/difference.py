@@ -31,7 +31,7 @@ def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
         raise InputError(
             "this study needs 2 trials or more, and 10 windows on each side of the fault"
         )
-    folder = claim(base.out, base.overwrite, ("report.md", "curves.csv", "final.csv"))
+    folder = claim(base.out, base.overwrite)
     results = _run_all(base)
     margins = {key: result.G - results[key[0], "random"].G for key, result in results.items()}
     _write_data(folder, results, margins)

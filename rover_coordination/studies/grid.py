@@ -46,27 +46,24 @@ class Point(NamedTuple):
     labels: dict[str, str]
     scenario: Scenario
 
-    def pieces(self) -> Iterator[Piece]:
-        """A piece's key is a digest of all that its scores depend on."""
+    def digest(self) -> str:
+        """Of the settings that a trial's scores depend on, and of the files that they name."""
         scenario, policy = self.scenario, read_policy(self.scenario)
-        settings = scenario.as_plain(*STORED) | {
-            "trials": None,
-            "policy": None,
-            "kernels": source_digest(),
-        }
+        settings = scenario.as_plain(*STORED) | {"trials": None, "policy": None}
         settings |= {name: (own.name, own.digest) for name, own in scenario.plugins.items()}
-        digest = hashlib.sha256(
-            repr(settings).encode() + (b"" if policy is None else policy.tobytes())
-        )
+        weights = b"" if policy is None else policy.tobytes()
+        return hashlib.sha256(repr(settings).encode() + weights).hexdigest()[:16]
+
+    def pieces(self) -> Iterator[Piece]:
+        scenario, policy = self.scenario, read_policy(self.scenario)
+        key = f"{self.digest()}-{source_digest()}"
         pairs = (
             scenario.steps * (scenario.rovers + 16) * (scenario.rovers + scenario.pois) + 200_000
         )
         size = max(1, PAIRS_PER_PIECE // pairs)
         for first in range(0, scenario.trials, size):
             trials = range(first, min(first + size, scenario.trials))
-            yield Piece(
-                f"{digest.hexdigest()[:20]}-{first}-{trials.stop}", scenario, trials, policy
-            )
+            yield Piece(f"{key}-{first}-{trials.stop}", scenario, trials, policy)
 
 
 def parse_axes(over: list[str]) -> dict[str, list[str]]:

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rover_coordination.core.judging import create_evaluation, own_evaluation
+from rover_coordination.core.judging import OwnEvaluation, create_evaluation, users_numbers
 from rover_coordination.core.world import create_world
-from rover_coordination.errors import InputError
 from rover_coordination.faults import KINDS
 from rover_coordination.offline.formulas import evaluate_world
 from rover_coordination.results.result import Array
@@ -20,6 +19,7 @@ from rover_coordination.settings.values import whole
 from rover_coordination.studies.statistics import Estimate, estimate
 
 Function = Callable[[Array, Array, Array], Any]
+RULE = "the evaluation must return one finite number per rover"
 ROUNDING = 1e-6  # differences below this share of G are float32 noise
 
 
@@ -40,6 +40,7 @@ class Sensitivity(NamedTuple):
 def builtin(scenario: Scenario) -> Function:
     """The scenario's evaluation, with every rover suffering the scenario's faults."""
     world, evaluation, calls = create_world(scenario, 0), create_evaluation(scenario), 0
+    own = OwnEvaluation(scenario)
     world.faults[:] = sum(KINDS[kind] for kind in scenario.faults)
 
     def function(rovers: Array, pois: Array, values: Array) -> Array:
@@ -48,7 +49,7 @@ def builtin(scenario: Scenario) -> Function:
         world.rovers.x[: len(rovers)], world.rovers.y[: len(rovers)] = rovers.T
         world.pois.x[: len(pois)], world.pois.y[: len(pois)] = pois.T
         world.pois.value[: len(pois)] = values
-        with own_evaluation(scenario, world):
+        with own.around_step(world):
             evaluate_world(world, evaluation, calls)
         return world.evaluations[: len(rovers)].astype(float)
 
@@ -70,9 +71,8 @@ def _changes(evaluation: Function | str, samples: int, settings: dict[str, Any])
         rover, moved = sample % s.rovers, state.copy()
         moved[rover], other[rover] = other[rover], state[rover]
         before, after = (team_score(each, pois, values)[0] for each in (state, moved))
-        own = np.array([function(each, pois, values) for each in (state, moved, other)], float)
-        if own.shape != (3, s.rovers) or not np.isfinite(own).all():
-            raise InputError("the evaluation must return one finite number per rover")
+        found = [function(each, pois, values) for each in (state, moved, other)]
+        own = np.array([users_numbers(each, (s.rovers,), RULE) for each in found])
         change[0] = (after - before) * (abs(after - before) > ROUNDING * before)
         change[1:] = own[1:, rover] - own[0, rover]
     return changes.T

@@ -1,6 +1,8 @@
 """`rovers sweep`: a grid of offline runs that survives being interrupted."""
 
+import hashlib
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,16 @@ import yaml
 from rover_coordination.errors import InputError
 from rover_coordination.offline.runner import cores
 from rover_coordination.progress import Progress
-from rover_coordination.results.files import read_arrays, write_arrays, write_table, write_text
-from rover_coordination.results.folder import RESULTS, claim
+from rover_coordination.results.files import (
+    read_arrays,
+    replacing,
+    write_arrays,
+    write_table,
+    write_text,
+)
+from rover_coordination.results.folder import claim
 from rover_coordination.results.result import Array, final
+from rover_coordination.settings.files import parse_yaml, read_yaml
 from rover_coordination.settings.scenario import FORMAT, STORED
 from rover_coordination.studies import sweep_figure
 from rover_coordination.studies.claims import table
@@ -43,23 +52,56 @@ def sweep(
     )
     threads, progress = grid[0].scenario.threads or cores(), Progress(total, "trials")
     work = on_cluster(waiting, cluster) if cluster else on_threads(waiting, threads)
-    with closing(progress), closing(work):
-        for piece, scores in work:
-            write_arrays(store / f"{piece.key}.npz", scores=scores)
-            done += len(piece.trials)
-            progress.show(done)
-    return folder, _summarise(folder, axes, grid, [_measures(store, own) for own in pieces])
+    try:
+        with closing(progress), closing(work):
+            for piece, scores in work:
+                write_arrays(store / f"{piece.key}.npz", scores=scores)
+                done += len(piece.trials)
+                progress.show(done)
+    except KeyboardInterrupt:
+        print(f"\nStopped with {done:,} of {total:,} trials saved in {folder}", file=sys.stderr)
+        raise
+    measures, curves = zip(*(_measure(store, own) for own in pieces), strict=True)
+    _write_curves(folder, axes, grid, curves)
+    return folder, _summarise(folder, axes, grid, measures)
 
 
 def _open(axes: dict[str, list[str]], grid: list[Point]) -> Path:
+    """Make the folder, or accept one of the same sweep with as many trials or fewer."""
     first = grid[0].scenario
     fixed = {n: v for n, v in first.as_plain(*STORED).items() if n not in axes}
-    record = yaml.safe_dump({"format": FORMAT, "over": axes, "first_point": fixed}, sort_keys=False)
-    saved = first.out and first.out / "sweep.yaml"
-    resuming = bool(saved and saved.exists() and saved.read_bytes() == record.encode())
-    folder = claim(first.out, first.overwrite or resuming, ("sweep.yaml", "trials.csv", *RESULTS))
-    write_text(folder / "sweep.yaml", record)
+    inputs = hashlib.sha256("".join(point.digest() for point in grid).encode()).hexdigest()[:16]
+    record = {"format": FORMAT, "over": axes, "first_point": fixed, "inputs": inputs}
+    resuming = bool(first.out and (first.out / "sweep.yaml").exists() and not first.overwrite)
+    if first.out and resuming and (first.out / "trials.csv").exists():  # pieces are never replaced
+        _check_same(first.out / "sweep.yaml", record)
+    folder = claim(first.out, first.overwrite or resuming)
+    write_text(folder / "sweep.yaml", yaml.safe_dump(record, sort_keys=False))
+    for plugin in {plugin for point in grid for plugin in point.scenario.plugins.values()}:
+        with replacing(folder / f"{plugin.path.stem}_{plugin.digest}.py") as file:
+            file.write(plugin.source)
     return folder
+
+
+def _check_same(path: Path, record: dict[str, Any]) -> None:
+    before, now = read_yaml(path), parse_yaml(yaml.safe_dump(record), path)
+    try:
+        was, wanted = before["first_point"], now["first_point"]
+        changed = ["--over"] if before["over"] != now["over"] else []
+        if int(was["trials"]) > int(wanted["trials"]):
+            changed.append("trials")
+        if before["inputs"] != now["inputs"] and not changed:
+            changed = [
+                name for name in wanted if name != "trials" and was.get(name) != wanted[name]
+            ]
+            changed = changed or ["a file that it names"]
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"{path} is damaged; overwrite:=true keeps the finished trials") from None
+    if changed:
+        raise InputError(
+            f"{path.parent} already holds results of a sweep that differs in {', '.join(changed)}; "
+            "choose another out, or add overwrite:=true"
+        )
 
 
 def _stored(store: Path, piece: Piece) -> Array | None:
@@ -70,19 +112,31 @@ def _stored(store: Path, piece: Piece) -> Array | None:
         return None
 
 
-def _measures(store: Path, pieces: list[Piece]) -> Array:
-    """(trials, measures) of one point."""
-    rows = []
+def _measure(store: Path, pieces: list[Piece]) -> tuple[Array, Array]:
+    """Of one point: (trials, measures), and the mean G of each window."""
+    rows, total = [], np.zeros(pieces[0].scenario.windows)
     for piece in pieces:
         team, healthy, faulty = read_arrays(store / f"{piece.key}.npz")["scores"].transpose(2, 0, 1)
         rows.append(
             np.column_stack([final(team), team.mean(axis=1), final(healthy), final(faulty)])
         )
-    return np.concatenate(rows)
+        total += team.sum(axis=0)
+    return np.concatenate(rows), total / pieces[0].scenario.trials
+
+
+def _write_curves(
+    folder: Path, axes: dict[str, list[str]], grid: list[Point], curves: Sequence[Array]
+) -> None:
+    rows = (
+        (*point.labels.values(), window * point.scenario.window, score)
+        for point, curve in zip(grid, curves, strict=True)
+        for window, score in enumerate(curve.tolist(), 1)
+    )
+    write_table(folder / "curves.csv", (*axes, "step", "G"), rows)
 
 
 def _summarise(
-    folder: Path, axes: dict[str, list[str]], grid: list[Point], measures: list[Array]
+    folder: Path, axes: dict[str, list[str]], grid: list[Point], measures: Sequence[Array]
 ) -> str:
     labels = [tuple(point.labels.values()) for point in grid]
     trials = (
