@@ -26,6 +26,9 @@ with scratch() as launcher:
     def rover(action):
         return lambda: action(robot.child("nodes rover_0"))
 
+    def guard(action):
+        return lambda: action(robot.child("nodes guard_0"))
+
     referee = world.child("nodes world")
     conditions = {
         "estop": (lambda: estop.publish(Bool(data=True)), release),
@@ -38,7 +41,8 @@ with scratch() as launcher:
         "kill -9 of the rover node": (rover(lambda p: p.kill()), lambda: None),
         "kill -9 of the launcher": (lambda: robot.process.kill(), restart),
         "Ctrl-C": (lambda: robot.signal(signal.SIGINT), restart),
-        "kill -9 of the guard": (lambda: robot.child("nodes guard_0").kill(), lambda: None),
+        "guard hangs": (guard(lambda p: p.suspend()), guard(lambda p: p.resume())),
+        "kill -9 of the guard": (guard(lambda p: p.kill()), lambda: None),
     }
     for name, (fail, mend) in conditions.items():
         delays = []
@@ -46,7 +50,7 @@ with scratch() as launcher:
             base.wait_until_driving()
             start = time.time()
             fail()
-            delays.append(base.stop_delay(start, holding=0.0 if "guard" in name else 0.3))
+            delays.append(base.stop_delay(start, holding=0.3))
             mend()
         print(f"{name}: at most {max(delays):.3f} s", flush=True)
     probe.close()

@@ -2,7 +2,8 @@
 
 string run
 int32 rover
-int32 step
+int32 step  # or -1 for a real rover's greeting, in which only `rover` and `settings` count
+string settings
 float32[] weights
 int32 pool  # in an ordered mission, where it reports every step: the pool that it chose
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rover_coordination import Scenario
-from rover_coordination.hardware.guard import LOST, STILL, Guard
+from rover_coordination.hardware.guard import ASTRAY, LOST, STILL, Guard
 from rover_coordination.hardware.localization import Pose
 
 FLEET = Scenario(robot="turtlebot3_burger", robots=[{"start": [0, 0]}, {"start": [1, 1]}])
@@ -79,6 +79,16 @@ def test_a_base_that_resets_its_odometry_is_lost_until_put_back(rig, guard_resta
     if guard_restarts_too:
         rig.restart()
     assert rig.tick() == STILL and rig.guard.condition(rig.now) == LOST
+    assert rig.guard.put_back(rig.now, at_start=False)
+    assert not rig.guard.put_back(rig.now, at_start=True) and rig.tick() != STILL
+
+
+@pytest.mark.parametrize("guard_restarts_too", [False, True])
+def test_a_new_run_does_not_assume_that_a_robot_is_back_on_its_mark(rig, guard_restarts_too):
+    rig.traffic.run = "b"
+    if guard_restarts_too:
+        rig.restart()
+    assert rig.tick() == STILL and rig.guard.condition(rig.now) == ASTRAY
     assert rig.guard.put_back(rig.now, at_start=False)
     assert not rig.guard.put_back(rig.now, at_start=True) and rig.tick() != STILL
 

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lab import BURGER_RADIUS, Lab
-from swarm import wait_for
+from lab import BURGER_RADIUS, Base, Lab
+from swarm import rovers, wait_for
+
+from rover_coordination import run
 
 msg = pytest.importorskip("rover_coordination.msg")
 from geometry_msgs.msg import Twist, TwistStamped  # noqa: E402
@@ -27,13 +29,18 @@ def test_a_base_without_a_timeout_is_stopped_whatever_fails(launcher, probe):
     time.sleep(1)
     assert base.travelled() == 0
     assert probe.call("start").success
-    rover, referee = robot.child("rover_0"), world.child("nodes world")
+    rover, guard, referee = (
+        robot.child("rover_0"),
+        robot.child("guard_0"),
+        world.child("nodes world"),
+    )
     for fail, mend in [
         (lambda: base.set(pose="silent"), lambda: base.set(pose="good")),
         (lambda: base.set(pose="nan"), lambda: base.set(pose="good")),
         (lambda: base.set(scanning=False), lambda: base.set(scanning=True)),
         (referee.suspend, referee.resume),
         (rover.suspend, rover.resume),
+        (guard.suspend, guard.resume),
     ]:
         base.wait_until_driving()
         fail()
@@ -65,14 +72,67 @@ def test_an_estop_latches_on_the_robot_until_released_and_started(launcher, prob
     wait_for(lambda: not robot.survivors())
     stopped = time.time()
     robot, world = lab.start("rover", number=0), lab.start("world", autostart=True)
-    wait_for(lambda: "e-stop" in world.log)
+    wait_for(lambda: "e-stop latched on base_0" in world.log)
     assert not probe.call("start").success
     assert probe.call("release_estop").success
+    wait_for(lambda: "another run" in robot.log)
+    assert probe.call("rover_0/put_back_at_start").success
     wait_for(lambda: "waiting for start" in robot.log)
     time.sleep(1)
     assert base.travelled(stopped + 0.5) < 0.01
     assert probe.call("start").success
     base.wait_until_driving()
+
+
+def test_an_operator_without_ros_tools_runs_two_missions(launcher):
+    def control(action, **settings):
+        outcome = rovers("control", action, namespace=launcher.namespace, **settings)
+        assert not outcome.stderr
+        return outcome.returncode, outcome.stdout.strip()
+
+    lab = Lab(launcher, CORNERS[:1])
+    world = lab.start("world", out="first")
+    assert control("start") == (1, "not started: rover_0 (base_0): silent")
+    base, robot = lab.base(0), lab.start("rover", number=0)
+    wait_for(lambda: control("start") == (0, "started"))
+    base.wait_until_driving()
+    control("fault", kind="reversed", rovers=0)
+    wait_for(lambda: "reversed fault on rovers 0" in world.log)
+    assert control("estop") == (0, "e-stop sent to 2 nodes")
+    assert not any(base.records[-1]["asked"])
+    control("release_estop")
+    wait_for(lambda: robot.log.strip().endswith("waiting for start"))
+    world.signal()
+    assert "To resume" in world.finish()
+    assert "differs in seed" in lab.start("world", out="first", seed=1).finish(2)
+    lab.start("world", out="second")
+    wait_for(lambda: "another run" in robot.log)
+    assert "put_back_at_start" in control("start")[1]
+    assert control("put_back_at_start", rovers=0) == (0, "base_0: done")
+    assert control("start") == (0, "started")
+    base.wait_until_driving()
+
+
+def test_a_robot_with_another_policy_is_named_and_a_guard_needs_none(launcher, probe):
+    lab = Lab(launcher, CORNERS[:2], learner="es")
+    for seed in (0, 1):
+        run(fleet="lab.yaml", steps=30, seed=seed, out=f"policy_{seed}")
+        lab.base(seed)
+    world = lab.start("world", policy="policy_0")
+    lab.start("guard", number=0), lab.start("rover", number=1, policy="policy_1")
+    launcher.nodes("rover_0", backend="real", fleet="lab.yaml", policy="policy_0")
+    wait_for(lambda: "rover_1 (base_1): its rover node differs in policy" in world.log)
+    wait_for(lambda: probe.call("start").success)
+    lab.bases[0].wait_until_driving()
+    assert "rover node of rover_1 was given other settings: policy" in lab.start("doctor").finish(1)
+    assert lab.bases[1].travelled() == 0
+
+
+def test_a_simulated_swarm_never_commands_a_base_on_the_same_computer(launcher):
+    base = Base(launcher, "rover_1", [0, 0, 0])
+    wait_for(lambda: base.records)
+    assert "looks like a real base" in launcher.swarm(rovers=2, steps=10**5).finish(2)
+    assert base.records[-1]["heard"] == 0
 
 
 def test_bases_with_their_own_ways_all_drive_where_the_world_thinks(launcher, probe):
@@ -174,7 +234,8 @@ def test_a_turned_laser_keeps_the_robot_off_a_pillar(launcher, probe):
 def test_a_base_without_a_timeout_waits_for_its_guard_and_can_be_taken_out(launcher, probe):
     lab = Lab(launcher, CORNERS[:1], robot={"based_on": "turtlebot3_burger", "twist": "Twist"})
     base, swarm = lab.base(0, stamped=False), lab.swarm(guard="auto", autostart=True)
-    wait_for(lambda: "without rover_0 (base_0): silent" in swarm.log)
+    wait_for(lambda: "steps wait: rover_0 (base_0): silent" in swarm.log)
+    assert "rovers guard fleet:=FILE number:=0" in swarm.log
     assert base.records[-1]["heard"] == 0
     lab.start("guard", number=0)
     base.wait_until_driving()

@@ -5,6 +5,7 @@ from argparse import Namespace
 from importlib import import_module
 
 from rover_coordination.cli import amfl as amfl_command
+from rover_coordination.cli import control as control_command
 from rover_coordination.errors import InputError
 from rover_coordination.live.installation import require_ros
 from rover_coordination.progress import COMPILING, Progress
@@ -87,4 +88,4 @@ def watch(options: Namespace, settings: dict[str, str]) -> None:
     watch(namespace)
 
 
-amfl = amfl_command.run
+amfl, control = amfl_command.run, control_command.run

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from rover_coordination.cli import amfl
+from rover_coordination.cli import amfl, control
 from rover_coordination.errors import InputError, report
 from rover_coordination.settings.arguments import assignments
 from rover_coordination.settings.scenario import NAMES, SETTINGS, default_text, describe
@@ -70,11 +70,13 @@ def create_parser() -> Parser:
     replay.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
     command("watch", "show a live swarm in a window; takes namespace:=NAME", listing=False)
     amfl.add_arguments(command("amfl", "train, extend and deploy a team for an ordered mission"))
+    control.add_arguments(command("control", "start, stop or break a live swarm"))
     doctor = command("doctor", "check a fleet of real robots before it moves")
     doctor.add_argument("--seconds", default="5", help="how long to listen (5)")
     command("world", "run a real fleet's world node, on the base station")
-    command("rover", "run real robot number:=N's rover node and guard, on board")
-    command("guard", "run only the guard of real robot number:=N, on board")
+    for name, nodes in (("rover", "rover node and guard"), ("guard", "guard alone")):
+        on_board = command(name, f"run a real robot's {nodes}, on board")
+        on_board.usage = f"rovers {name} fleet:=FILE number:=N  (its place in the file, from 0)"
     return parser
 
 

@@ -29,6 +29,7 @@ STALE_SCAN = 0.45  # a TurtleBot3 scans five times a second
 STILL = (0.0, 0.0, 0.0)
 # Troubles that last until an operator puts the robot back:
 OUT, STALLED, LOST = "taken out", "not moving when told to", "lost: call put_back_at_start"
+ASTRAY = "has been in another run: put it on its start mark and call put_back_at_start"
 
 
 class Traffic(Protocol):
@@ -136,11 +137,11 @@ class Guard:
             self._tie_odometry(now, traffic)
 
     def _tie_odometry(self, now: float, traffic: Traffic) -> None:
-        """A robot is taken to be on its start mark when a run is first started."""
+        """A robot is taken to be on its mark for its first run. Later, an operator must say so."""
         memory, me = self.memory, self._number
         if memory.run != traffic.run:
             self.localizer.frame = None
-            memory.trouble = OUT if memory.trouble == OUT else ""
+            memory.trouble = OUT if memory.trouble == OUT else ASTRAY if memory.run else ""
             if traffic.under_way[me]:
                 memory.run = traffic.run
                 self._lose_track()
@@ -166,7 +167,8 @@ class Guard:
             if not (self._traffic and self.localizer.fresh(now)):
                 return "there is no odometry, or no world node"
             self._anchor(self._traffic.run)
-        if self.pose(now) is None:
+        astray = self._traffic and self.memory.run not in ("", self._traffic.run)
+        if self.pose(now) is None or (self._dead_reckoning and astray):
             return "its pose is unknown; put it on its start mark and call put_back_at_start"
         self.memory.trouble, self._stall = "", StallDetector(self._body.radius)
         return ""

@@ -49,7 +49,14 @@ def unfinished(scenario: Scenario) -> dict[str, Any] | None:
     if not (scenario.backend == "real" and scenario.out and (scenario.out / NAME).exists()):
         return None
     saved = read_arrays(scenario.out / NAME, "identity")
-    return saved if str(saved["identity"]) == _identity(scenario) else None
+    was, now = json.loads(str(saved["identity"])), json.loads(_identity(scenario))
+    differing = ", ".join(name for name in now if was.get(name) != now[name])
+    if differing and not scenario.overwrite:
+        raise InputError(
+            f"{scenario.out} holds an unfinished run that differs in {differing}; give its "
+            "settings to resume it, or choose another out"
+        )
+    return None if differing else saved
 
 
 def restore(mission: "Mission", saved: dict[str, Any]) -> None:

@@ -36,6 +36,8 @@ class Mission:
         self._own_evaluation = OwnEvaluation(scenario)
         self.run, self.step, self.compiled = secrets.token_hex(4), 0, COMPILED
         self.world, self.record = create_world(scenario, 0), Record.create(scenario, traced=True)
+        for frames in self.record.trace[1:]:
+            frames.fill(0)  # takes its memory now, and not bit by bit during a long run
         self._judge = compiled_for(judge_step, self.world, self._evaluation, self.record, 0)
         self.events = list(scenario.events)
         self._cost = sum(map(events.cost, self.events))
@@ -82,14 +84,16 @@ class Mission:
             raise InputError("this run has recorded as many faults as a scenario file can hold")
         return asked
 
-    def happen(self, event: Event) -> bool:
-        """Apply and record an event at this step. Returns whether it changed anything."""
+    def happen(self, event: Event) -> Event | None:
+        """Apply and record an event at this step. Returns the part of it that changed anything."""
         before = self.world.faults.copy()
         schedule.apply(event, self.world.faults)
         changed = tuple(np.flatnonzero(before != self.world.faults).tolist())
-        if changed:
-            self.note(event._replace(step=self.step, rovers=changed))
-        return bool(changed)
+        if not changed:
+            return None
+        event = event._replace(step=self.step, rovers=changed)
+        self.note(event)
+        return event
 
     def note(self, event: Event) -> None:
         if self._cost + events.cost(event) <= events.MOST_COST:

@@ -31,12 +31,17 @@ def check_live(scenario: Scenario) -> None:
     for name, most in (("rovers", MOST_ROVERS), ("pois", MOST_POIS), ("trials", 1)):
         if getattr(scenario, name) > most:
             raise InputError(f"{name} must be at most {most} in a live swarm; use `rovers run`")
+    if scenario.backend == "real" and scenario.out and scenario.out == scenario.policy:
+        raise InputError("out must differ from policy, which a respawned node reads again")
+
+
+def _needs_brake(scenario: Scenario, number: int) -> bool:
+    return scenario.profile(number).command_timeout == math.inf
 
 
 def guard_is_here(scenario: Scenario, number: int) -> bool:
     """Over a network, a stop can be lost; only a base that stops by itself can afford that."""
-    stops_by_itself = scenario.profile(number).command_timeout < math.inf
-    return scenario.guard == "here" if scenario.guard else stops_by_itself
+    return scenario.guard == "here" if scenario.guard else not _needs_brake(scenario, number)
 
 
 def rover_number(scenario: Scenario, number: object) -> int:
@@ -82,6 +87,8 @@ def plan(part: str, settings: dict[str, str]) -> list[Process]:
         if scenario.overwrite:
             (folder / checkpoint.NAME).unlink(missing_ok=True)
         settings["out"] = str(folder)
+    if real and part == "swarm":
+        _name_absent_guards(scenario)
     environment = os.environ | {LAUNCHER: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1"}
     if not scenario.network:
         confine(environment)
@@ -96,14 +103,27 @@ def plan(part: str, settings: dict[str, str]) -> list[Process]:
     return processes
 
 
+def _name_absent_guards(scenario: Scenario) -> None:
+    for number, robot in enumerate(scenario.team):
+        if not guard_is_here(scenario, number):
+            command = f"rovers guard fleet:=FILE number:={number}"
+            print(f"{robot.namespace} moves only while `{command}` runs on board", file=sys.stderr)
+
+
 def _groups(part: str, scenario: Scenario, number: int) -> dict[str, list[str]]:
     """The nodes of each process."""
+    if part == "world":
+        return {"world": ["world"]}
     if part != "swarm":
-        nodes = {"world": ["world"], "guard": [f"guard_{number}"]}.get(part)
-        return {node: [node] for node in nodes or [f"guard_{number}", f"rover_{number}"]}
+        kinds = (
+            ["guard"] + ["brake"] * _needs_brake(scenario, number) + ["rover"] * (part == "rover")
+        )
+        return {f"{kind}_{number}": [f"{kind}_{number}"] for kind in kinds}
     team, real = range(scenario.rovers), scenario.backend == "real"
     groups = {"world": ["world"] if real else ["world", "simulator"]}
-    guards = [f"guard_{n}" for n in team if real and guard_is_here(scenario, n)]
+    guarded = [n for n in team if real and guard_is_here(scenario, n)]
+    guards = [f"guard_{n}" for n in guarded]
+    groups["brakes"] = [f"brake_{n}" for n in guarded if _needs_brake(scenario, n)]
     for share in range(scenario.processes):
         groups[f"rovers_{share}"] = [f"rover_{n}" for n in team[share :: scenario.processes]]
     for first in range(0, len(guards), GUARDS_PER_PROCESS):

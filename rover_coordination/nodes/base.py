@@ -1,6 +1,5 @@
 """What the swarm's nodes have in common."""
 
-import hashlib
 import math
 import time
 from array import array
@@ -13,11 +12,10 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from rover_coordination.settings.scenario import LEARNING, ROBOTS, WORLD, Scenario
+from rover_coordination.live.fingerprint import fingerprint, mismatch
+from rover_coordination.settings.scenario import Scenario
 
 LINGER = 2.0  # seconds for which a node still answers after the end of the run
-# Only the world uses these, so they need not be the same on every robot.
-WORLDS_OWN = ("steps", "trials", "evaluation", "poi_turnover", "policy")
 
 
 def best_effort(depth: int) -> QoSProfile:
@@ -29,13 +27,12 @@ LATEST = best_effort(1)
 
 
 class SwarmNode(Node):
+    learns = True  # whether the settings of learning matter to it
+
     def __init__(self, name: str, scenario: Scenario, **options: Any) -> None:
         super().__init__(name, namespace=f"/{scenario.namespace}", **options)
         self.scenario = scenario
-        shared = scenario.as_plain(WORLD, ROBOTS, LEARNING) | dict.fromkeys(WORLDS_OWN)
-        shared |= {"backend": scenario.backend, "policy": scenario.policy is not None}
-        shared["learner"] = str(scenario.learner)  # a user's file may be elsewhere on each robot
-        self.digest = hashlib.sha256(repr(shared).encode()).hexdigest()[:8]
+        self.digest = fingerprint(scenario, self.learns)
         self._leave_at = math.inf
         self._warned: dict[str, float] = {}
 
@@ -59,10 +56,10 @@ class SwarmNode(Node):
             self._warned[message[:20]] = time.monotonic() + 5.0
             self.get_logger().warning(message)
 
-    def agrees_with(self, message: Any) -> bool:
-        if message.settings != self.digest:
-            self.warn("ignoring a node with other settings; give every node the same scenario")
-        return message.settings == self.digest
+    def agrees_with_world(self, message: Any) -> bool:
+        if differing := mismatch(self.digest, message.settings):
+            self.warn(f"ignoring the world node, which differs in {differing}")
+        return not differing
 
 
 def stamp_of(step: int, seconds_per_step: float) -> tuple[int, int]:

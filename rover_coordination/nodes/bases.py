@@ -43,6 +43,17 @@ class Base:
         listeners = node.get_subscriptions_info_by_topic(self.cmd_vel)
         return {TWISTS[each.topic_type] for each in listeners if each.topic_type in TWISTS}
 
+    def connect(self, node: Any) -> Any:
+        """A publisher of the type that the base listens for, or None while it is not there.
+
+        A process cannot change that type afterwards.
+        """
+        heard = self.twists_heard(node)
+        if heard and self.twist not in heard:
+            (self.twist,) = heard
+            node.warn(f"{self.cmd_vel} takes {self.twist.__name__}, unlike its profile; using that")
+        return node.create_publisher(self.twist, self.cmd_vel, 1) if heard else None
+
 
 def stamp_seconds(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)

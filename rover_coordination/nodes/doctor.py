@@ -11,7 +11,9 @@ import rclpy
 from rclpy.qos import DurabilityPolicy
 
 from rover_coordination.hardware.localization import STALE
+from rover_coordination.live.fingerprint import fingerprint, mismatch
 from rover_coordination.live.plan import guard_is_here
+from rover_coordination.msg import Report, RobotState, Traffic
 from rover_coordination.nodes.base import best_effort
 from rover_coordination.nodes.bases import FIX_QOS, FIX_TYPE, Base, planar, stamp_seconds
 from rover_coordination.nodes.host import create_executor, start_ros
@@ -19,6 +21,11 @@ from rover_coordination.settings.rules import crowding
 from rover_coordination.settings.scenario import Scenario
 
 LARGEST_SKEW = 0.25
+NODE_TOPICS = {
+    "world": (Traffic, "world/traffic"),
+    "guard": (RobotState, "world/robots"),
+    "rover node": (Report, "world/reports"),
+}
 Heard = list[tuple[float, Any]]
 
 
@@ -38,6 +45,8 @@ def examine(scenario: Scenario, seconds: float) -> list[str]:
         )
         if base.fix:
             node.create_subscription(FIX_TYPE, base.fix, partial(note, base.fix), FIX_QOS)
+    for kind, topic in NODE_TOPICS.values():
+        node.create_subscription(kind, topic, partial(note, topic), best_effort(100))
     executor, end = create_executor(), time.monotonic() + seconds
     executor.add_node(node)
     while time.monotonic() < end:
@@ -57,7 +66,23 @@ def examine(scenario: Scenario, seconds: float) -> list[str]:
         poses.append(planar(absolute[-1][1]) if absolute else None)
     executor.shutdown()
     rclpy.shutdown()
-    return problems + [f"overlapping starts: {problem}" for problem in crowding(scenario, poses)]
+    return [*problems, *crowding(scenario, poses), *_settings_problems(scenario, heard)]
+
+
+def _settings_problems(scenario: Scenario, heard: dict[str, Heard]) -> Iterator[str]:
+    """Each node is held against the world's, or without one against the doctor's own settings."""
+    said = {
+        (kind, getattr(message, "rover", 0)): message.settings
+        for kind, (_, topic) in NODE_TOPICS.items()
+        for _, message in heard.get(topic, [])
+        if message.settings
+    }
+    own = fingerprint(scenario, learns=False)
+    for (kind, number), settings in said.items():
+        standard = own if kind == "world" else said.get(("world", 0), own)
+        if differing := mismatch(standard, settings):
+            name = "the world" if kind == "world" else f"the {kind} of rover_{number}"
+            yield f"{name} was given other settings: {differing}"
 
 
 def _pose_problems(node: Any, base: Base, heard: dict[str, Heard]) -> Iterator[str]:
@@ -85,10 +110,11 @@ def _command_problems(node: Any, base: Base) -> Iterator[str]:
     if not heard:
         yield f"nothing listens on {base.cmd_vel}"
     elif base.twist not in heard:
-        yield f"wrong Twist type: the base takes {heard.pop().__name__}, not {base.twist.__name__}"
+        taken = heard.pop().__name__
+        yield f"wrong Twist type: the base takes {taken}; put `twist: {taken}` in its profile"
     for listener in node.get_subscriptions_info_by_topic(base.cmd_vel):
         if listener.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
             yield f"QoS: {listener.node_name} wants transient local commands, and ours are volatile"
     for rival in node.get_publishers_info_by_topic(base.cmd_vel):
-        if not rival.node_name.startswith("guard_"):
+        if not rival.node_name.startswith(("guard_", "brake_")):
             yield f"{rival.node_name} also publishes on {base.cmd_vel}, and could overrule a stop"

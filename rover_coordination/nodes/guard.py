@@ -1,4 +1,4 @@
-"""The guard's node: a small process of its own, and the only publisher to a real base."""
+"""The guard's node: a small process of its own, and the only one that makes a real base move."""
 
 import time
 from collections.abc import Callable
@@ -21,6 +21,8 @@ HANDOVER = 0.5  # seconds of zero commands, after which a robot that is taken ou
 
 
 class GuardNode(SwarmNode):
+    learns = False
+
     def __init__(self, scenario: Scenario, number: int) -> None:
         super().__init__(f"guard_{number}", scenario, start_parameter_services=False)
         self._base = base = Base(scenario, number)
@@ -31,6 +33,7 @@ class GuardNode(SwarmNode):
         self._in_charge_at = time.monotonic()
         self._commands: Any = None
         self._states = self.create_publisher(RobotState, "world/robots", LATEST)
+        self._pulses = self.create_publisher(Bool, f"rover_{number}/moving", LATEST)
         self.create_subscription(Bool, "estop", self._take_estop, 10)
         self.create_subscription(Traffic, "world/traffic", self._take_traffic, LATEST)
         self.create_subscription(TwistStamped, f"rover_{number}/move", self._take_move, LATEST)
@@ -46,8 +49,9 @@ class GuardNode(SwarmNode):
 
     def _serve(self, name: str, action: Callable[[], str]) -> None:
         def respond(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-            response.message = action()
-            response.success = not response.message
+            refusal = action()
+            response.success = not refusal
+            response.message = f"{self._base.name}: {refusal or 'done'}"
             self._control()
             return response
 
@@ -59,7 +63,7 @@ class GuardNode(SwarmNode):
             self._control()
 
     def _take_traffic(self, traffic: Traffic) -> None:
-        if self.agrees_with(traffic):
+        if self.agrees_with_world(traffic):
             self._guard.take_traffic(time.monotonic(), traffic)
         elif traffic.estop:
             self._guard.estop()
@@ -79,15 +83,6 @@ class GuardNode(SwarmNode):
         beams = scan.ranges, scan.angle_min, scan.angle_increment, (scan.range_min, scan.range_max)
         self._guard.take_scan(time.monotonic(), nearest_points(self._base.profile, *beams))
 
-    def _connect(self) -> None:
-        """Publish the type that the base listens for. A process cannot change it afterwards."""
-        base, heard = self._base, self._base.twists_heard(self)
-        if heard and base.twist not in heard:
-            (base.twist,) = heard
-            self.warn(f"{base.cmd_vel} takes {base.twist.__name__}, unlike its profile; using that")
-        if heard:
-            self._commands = self.create_publisher(base.twist, base.cmd_vel, 1)
-
     def _check_wiring(self) -> None:
         base, fault = self._base, ""
         if base.twist not in base.twists_heard(self):
@@ -98,8 +93,7 @@ class GuardNode(SwarmNode):
 
     def _control(self) -> None:
         guard, state, now = self._guard, self._state, time.monotonic()
-        if self._commands is None:
-            self._connect()
+        self._commands = self._commands or self._base.connect(self)
         self._send(guard.command(now))
         pose, condition = guard.pose(now), guard.condition(now)
         if condition != state.condition:
@@ -128,6 +122,7 @@ class GuardNode(SwarmNode):
             if self.scenario.localization != "pose":
                 twist.header.stamp = time_of(1, self._guard.localizer.source_time(now))
         self._commands.publish(twist)
+        self._pulses.publish(Bool(data=any(command)))
 
     def close(self) -> None:
         for _ in range(3):

@@ -25,6 +25,7 @@ CLASSES = {
     ("sim", "rover"): ("rover", "RoverNode"),
     ("real", "world"): ("real_world", "RealWorld"),
     ("real", "rover"): ("real_rover", "RealRoverNode"),
+    ("real", "brake"): ("brake", "BrakeNode"),
     ("real", "guard"): ("guard", "GuardNode"),
 }
 
@@ -39,9 +40,9 @@ def main(names: str | None = None, arguments: list[str] | None = None) -> int:
         )
         number = settings.pop("number", None)
         scenario = Scenario(**settings)
-        if nodes in (["rover"], ["guard"]):
+        if nodes in (["rover"], ["guard"], ["brake"]):
             nodes = [f"{nodes[0]}_{rover_number(scenario, number)}"]
-        if nodes[0].startswith("guard"):
+        if nodes[0].startswith(("guard", "brake")):
             os.environ["NUMBA_DISABLE_JIT"] = "1"  # a guard must be small, and quick to restart
         check_live(scenario)
         require_ros()

@@ -5,11 +5,12 @@ import cmath
 from rover_coordination.errors import InputError
 from rover_coordination.hardware.memory import memory_path, restore_learner, save_learner
 from rover_coordination.live.mind import View
-from rover_coordination.msg import Observation
+from rover_coordination.msg import Observation, Report
 from rover_coordination.nodes.rover import RoverNode
 from rover_coordination.settings.scenario import Scenario
 
 PULSE = 0.1
+HELLO = 1.0  # seconds between reports that only let the world check the settings
 
 
 class RealRoverNode(RoverNode):
@@ -21,6 +22,8 @@ class RealRoverNode(RoverNode):
         self._saved_window = -1
         self.send((-1, 0), 0j)
         self.every(PULSE, lambda: self.commands.publish(self.command))
+        hello = Report(rover=number, step=-1, settings=self.digest)
+        self.every(HELLO, lambda: self.reports.publish(hello))
 
     def join(self, run: str) -> None:
         super().join(run)
@@ -47,6 +50,9 @@ class RealRoverNode(RoverNode):
     def velocity(self, view: View) -> complex:
         """In the map frame, since the robot has turned a little since it was observed."""
         return super().velocity(view) * cmath.exp(1j * float(view.rovers.heading[self.number]))
+
+    def may_send(self) -> bool:
+        return True
 
     def leave_after(self, seconds: float) -> None:
         """It stays for the next run."""

@@ -8,10 +8,11 @@ from std_srvs.srv import Trigger
 
 from rover_coordination.errors import InputError
 from rover_coordination.faults import DROPPED, Event
-from rover_coordination.hardware.guard import PERIOD
+from rover_coordination.hardware.guard import ASTRAY, PERIOD
 from rover_coordination.live import checkpoint
+from rover_coordination.live.fingerprint import mismatch
 from rover_coordination.live.isolation import already_running
-from rover_coordination.msg import RobotState, Traffic
+from rover_coordination.msg import Report, RobotState, Traffic
 from rover_coordination.nodes.base import LATEST, best_effort
 from rover_coordination.nodes.world import WorldNode
 from rover_coordination.pace import Pace
@@ -34,6 +35,7 @@ class RealWorld(WorldNode):
         self._born = self._step_ends = time.monotonic()
         self._states = [RobotState(condition="silent", failed=True) for _ in range(count)]
         self._heard_at, self._located_at = np.full((2, count), -math.inf)
+        self._misfits: list[tuple[float, str]] = [(-math.inf, "")] * count
         self._well_at = np.full(count, self._born + LISTENING)
         self._under_way, self._released = [False] * count, [0] * count
         self._checkpoints, self._checkpointed = Pace(0.5, 0.05), (False, False)
@@ -56,19 +58,29 @@ class RealWorld(WorldNode):
         self.get_logger().info(begun + ("" if self.running else "; call start to move"))
 
     def conditions(self) -> list[str]:
-        now = time.monotonic()
-        held = [
-            "silent" if now - at > SILENT else state.condition
-            for state, at in zip(self._states, self._heard_at, strict=True)
-        ]
+        held = [self._trouble(n) or state.condition for n, state in enumerate(self._states)]
         return [hold or faults for hold, faults in zip(held, super().conditions(), strict=True)]
 
+    def _trouble(self, number: int) -> str:
+        """Why a robot cannot take part now, or nothing."""
+        now, (heard_at, misfit) = time.monotonic(), self._misfits[number]
+        if now - heard_at < 2 * SILENT:
+            return misfit
+        if now - self._heard_at[number] > SILENT:
+            return "silent"
+        return self._states[number].condition if self._states[number].failed else ""
+
+    def _absent(self) -> list[str]:
+        return [self._describe(n) for n in range(self.scenario.rovers) if self._trouble(n)]
+
     def start(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        """A robot that may be anywhere on the floor endangers the others too."""
+        absent = self._absent()
+        unsafe = len(absent) == self.scenario.rovers or any(ASTRAY in each for each in absent)
+        if unsafe and not (self.estopped or self.running):
+            response.success, response.message = False, f"not started: {'; '.join(absent)}"
+            return response
         response = super().start(request, response)
-        now, reports = time.monotonic(), enumerate(zip(self._states, self._heard_at, strict=True))
-        absent = [
-            self._describe(n) for n, (state, at) in reports if state.failed or now - at > SILENT
-        ]
         if response.success and absent:
             response.message += f", for now without {'; '.join(absent)}"
         return response
@@ -81,9 +93,22 @@ class RealWorld(WorldNode):
         return super().release_estop(request, response)
 
     def _describe(self, number: int) -> str:
-        return (
-            f"rover_{number} ({self.scenario.team[number].namespace}): {self.conditions()[number]}"
-        )
+        trouble = self._trouble(number) or self._states[number].condition
+        return f"rover_{number} ({self.scenario.team[number].namespace}): {trouble}"
+
+    def _fits(self, node: str, message: Report | RobotState) -> bool:
+        if not 0 <= message.rover < self.scenario.rovers:
+            self.warn(f"ignoring a {node} number {message.rover}, which is not in this fleet")
+            return False
+        if differing := mismatch(self.digest, message.settings):
+            self._misfits[message.rover] = time.monotonic(), f"its {node} differs in {differing}"
+            self.warn(self._describe(message.rover))
+        return not differing
+
+    def take_report(self, report: Report) -> bool:
+        if report.step < 0:
+            return self._fits("rover node", report)
+        return super().take_report(report)
 
     def _take_traffic(self, traffic: Traffic) -> None:
         if traffic.run != self.mission.run:
@@ -93,13 +118,13 @@ class RealWorld(WorldNode):
 
     def _take_state(self, state: RobotState) -> None:
         number, now = state.rover, time.monotonic()
-        if not (self.agrees_with(state) and 0 <= number < self.scenario.rovers):
+        if not self._fits("guard", state):
             return
         self._states[number], self._heard_at[number] = state, now
-        if not state.failed:
+        if not self._trouble(number):
             self._well_at[number] = now
         if state.latch and state.latch != self._released[number]:
-            self.estop()
+            self.estop(f"latched on {self.scenario.team[number].namespace}")
         if state.located and np.isfinite(state.pose).all():
             rovers, (x, y, heading) = self.mission.world.rovers, state.pose
             rovers.x[number], rovers.y[number] = self.scenario.to_units(x, y)
@@ -118,6 +143,9 @@ class RealWorld(WorldNode):
             self.leave_after(FAREWELL if self.unreported() else 0)
         elif not self.running:
             self._step_ends = now
+        elif all(map(self._trouble, range(self.scenario.rovers))):
+            self._step_ends = now
+            self.warn(f"no robot is ready, so the steps wait: {'; '.join(self._absent())}")
         elif now >= self._step_ends:
             self._step_ends = max(self._step_ends, now - PERIOD) + self.scenario.seconds_per_step
             if self.observation:
@@ -165,3 +193,5 @@ class RealWorld(WorldNode):
         super().close()
         if self.mission.finished:
             (self.mission.folder / checkpoint.NAME).unlink(missing_ok=True)
+        elif (self.mission.folder / checkpoint.NAME).exists():
+            print(f"To resume, repeat the command with out:={self.mission.folder}", flush=True)

@@ -3,6 +3,7 @@
 import os
 import socket
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import TwistStamped
@@ -10,6 +11,7 @@ from rclpy.serialization import deserialize_message
 
 from rover_coordination.core.gossip import plausible
 from rover_coordination.core.points import Points
+from rover_coordination.errors import InputError
 from rover_coordination.live.mind import Mind, View
 from rover_coordination.msg import Observation, Report
 from rover_coordination.nodes.base import LATEST, LINGER, SwarmNode, sequence
@@ -32,13 +34,14 @@ class RoverNode(SwarmNode):
         template = TwistStamped()
         template.header.frame_id = self.frame.format(number)
         self._write_command = PLANAR_TWIST.writer(template)
+        self._listeners_checked = 0
         self.commands = self.create_publisher(TwistStamped, self.topic.format(number), 1)
-        self._reports = self.create_publisher(Report, "world/reports", 1)
+        self.reports = self.create_publisher(Report, "world/reports", 2)
         self.create_subscription(Observation, "world/observation", self._observe, LATEST, raw=True)
 
     def _observe(self, data: bytes) -> None:
         seen, view = decode(data, *self._sizes)
-        if not self.agrees_with(seen):
+        if not self.agrees_with_world(seen):
             return
         if seen.finished:
             self.leave_after(LINGER)
@@ -67,7 +70,7 @@ class RoverNode(SwarmNode):
         if self.scenario.reports_at(seen.step):
             self.report.pool = self.mind.pool
             self.report.step, self.report.weights = seen.step, sequence(self.mind.controller)
-            self._reports.publish(self.report)
+            self.reports.publish(self.report)
         if not seen.finished:
             self.send((seen.stamp.sec, seen.stamp.nanosec), self.velocity(view))
 
@@ -79,7 +82,33 @@ class RoverNode(SwarmNode):
 
     def send(self, stamp: Stamp, velocity: complex) -> None:
         self.command = self._write_command(stamp, velocity.real, velocity.imag)
-        self.commands.publish(self.command)
+        if self.may_send():
+            self.commands.publish(self.command)
+
+    def may_send(self) -> bool:
+        """A simulated rover's commands pass no guard, so they must never reach a base."""
+        count = self.commands.get_subscription_count()
+        if count != self._listeners_checked:
+            listeners = _nodes(self.get_subscriptions_info_by_topic(self.commands.topic_name))
+            if len(listeners) < count or any("UNKNOWN" in name for _, name in listeners):
+                return False  # not yet known; the observation will be repeated
+            self._refuse_bases(set(listeners) - {(self.get_namespace(), "simulator")})
+            self._listeners_checked = count
+        return True
+
+    def _refuse_bases(self, listeners: set[tuple[str, str]]) -> None:
+        own = self.commands.topic_name.rpartition("/")[0]
+        odometers = _nodes(self.get_publishers_info_by_topic(f"{own}/odom"))
+        for namespace, name in listeners:
+            if namespace == own or (namespace, name) in odometers:
+                raise InputError(
+                    f"the node {name} listens on {own}/cmd_vel and looks like a real base; "
+                    "simulate under another namespace, or drive it with backend:=real"
+                )
+
+
+def _nodes(endpoints: list[Any]) -> list[tuple[str, str]]:
+    return [(each.node_namespace, each.node_name) for each in endpoints]
 
 
 @lru_cache(maxsize=1)

@@ -59,7 +59,7 @@ class SimulatorNode(SwarmNode):
         self.create_subscription(Observation, "world/observation", self._observe, LATEST)
 
     def _observe(self, seen: Observation) -> None:
-        if not self.agrees_with(seen):
+        if not self.agrees_with_world(seen):
             return
         if seen.finished:
             self.leave_after(LINGER)

@@ -167,7 +167,7 @@ class WorldNode(SwarmNode):
 
     def _apply_faults(self) -> None:
         applied = self.mission.planned_faults()
-        applied += [event for event in self._requests if self.mission.happen(event)]
+        applied += filter(None, map(self.mission.happen, self._requests))
         self._requests.clear()
         for event in applied:
             verb = "cleared from" if event.clear else "on"
@@ -192,10 +192,10 @@ class WorldNode(SwarmNode):
         except InputError as error:
             self.get_logger().warning(f"ignoring a fault message: {error}")
 
-    def estop(self) -> None:
+    def estop(self, source: str = "asked for") -> None:
         if not self.estopped:
             self.running, self.estopped = False, True
-            self.get_logger().warning("e-stop: call release_estop, then start")
+            self.get_logger().warning(f"e-stop {source}: call release_estop, then start")
 
     def start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = self.running = not self.estopped

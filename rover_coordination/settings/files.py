@@ -70,6 +70,8 @@ def locate(what: str, name: str, folder: str) -> Path:
     if name.lower() in shipped(folder):
         return CONFIG / folder / f"{name.lower()}.yaml"
     path = PATH.parse(what, name) or Path("?")
+    if path.suffix and not os.path.exists(path):
+        raise InputError(f"the {what} file {path} does not exist")
     if not os.path.exists(path):
         raise unknown(what, name, [*shipped(folder), "or a YAML file's path"])
     return path.absolute()

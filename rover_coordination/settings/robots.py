@@ -108,6 +108,10 @@ def _robots(name: str, value: Any) -> tuple[Robot, ...]:
                 _profile("robot", fields["robot"]) if "robot" in fields else None,
                 None if start is None else (*numbers("start", start, COORDINATE, 2, 3), 0.0)[:3],
             )
+        if given.start and abs(given.start[2]) < 6.3 and given.start[2] % 1:
+            raise InputError(
+                f"start headings are in degrees, and {given.start[2]} looks like radians"
+            )
         if given.namespace.lstrip("/") in [robot.namespace.lstrip("/") for robot in robots]:
             raise InputError(f"two robots have the namespace {given.namespace}")
         robots.append(given)

@@ -116,7 +116,7 @@ def check(scenario: "Scenario") -> None:
         (s.physical and s.start != "grid", "robots start on a grid, or where a fleet file says"),
         (
             s.backend == "real" and not s.physical,
-            "backend:=real cannot drive the ideal rover; set robot or fleet",
+            "backend:=real cannot drive the ideal rover; set robot to a profile, here or in the fleet file",
         ),
     ]
     for wrong, message in problems:
@@ -133,7 +133,7 @@ def check(scenario: "Scenario") -> None:
         if s.floor.clearance(x, y) < 0:
             raise InputError(f"the POI at ({x:g}, {y:g}) is outside the arena, {_span(s.floor)}")
     for problem in crowding(s, [robot.start for robot in s.team]):
-        raise InputError(f"overlapping starts: {problem}")
+        raise InputError(problem)
 
 
 def crowding(scenario: "Scenario", poses: list[Any]) -> list[str]:
@@ -144,14 +144,15 @@ def crowding(scenario: "Scenario", poses: list[Any]) -> list[str]:
         if pose
     ]
     problems = [
-        f"{name} is not wholly inside the arena, {_span(scenario.floor)}"
+        f"{name} does not start wholly inside the arena, {_span(scenario.floor)}"
         for name, radius, place in placed
         if scenario.floor.clearance(*place) < radius
     ]
     for (one, a, here), (other, b, there) in itertools.combinations(placed, 2):
         if math.dist(here, there) < a + b:
             problems.append(
-                f"{one} and {other} are {math.dist(here, there):.2f} m apart, and need {a + b:.2f}"
+                f"overlapping starts: {one} and {other} are {math.dist(here, there):.2f} m apart, "
+                f"and need {a + b:.2f}"
             )
     return problems
 

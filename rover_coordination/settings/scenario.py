@@ -285,6 +285,8 @@ def _read(what: str, source: Any) -> dict[str, Any]:
     path = path / "scenario.yaml" if stored else path
     content, outer = read_yaml(path), FOLDER.set(path.parent)
     try:
+        for name in set(content) & set(Profile._fields) if isinstance(content, dict) else ():
+            raise InputError(f"{name} belongs in a profile: `robot: {{based_on: NAME, {name}: ...}}`")
         typed = entries("setting", content, [*SETTINGS, "format", *["fleet"] * (what != "fleet")])
         if not typed:
             raise InputError("it holds no settings")

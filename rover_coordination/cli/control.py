@@ -1,0 +1,76 @@
+"""`rovers control`: its arguments. ROS is imported only when an action runs."""
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from contextlib import closing
+from typing import Any
+
+from rover_coordination.errors import InputError
+from rover_coordination.faults import INJECTABLE
+from rover_coordination.live.installation import require_ros
+from rover_coordination.settings.values import (
+    NAMESPACE,
+    PATH,
+    SWITCH,
+    entries,
+    items,
+    number,
+    several,
+    text,
+    whole,
+)
+
+HELP = """actions, and their settings as name:=value:
+
+  start, pause, estop, release_estop
+  take_out, put_back, put_back_at_start    rovers:=0,3 (their places in the fleet file, from 0)
+  fault     kind:=actuator rovers:=3,4 or fraction:=0.2; clear:=true mends
+            kind:=sticky poi_type:=A, or kind:=one_sided poi_type:=A side:=north
+  inject    pool:=A path:=DIR
+
+Every action takes the swarm's namespace:=NAME."""
+ROVER = whole(0, 10**5)
+KINDS = several("fault", [*INJECTABLE, "sticky", "one_sided"])
+PARSERS = {
+    "namespace": NAMESPACE.parse,
+    "rovers": lambda name, value: [ROVER.parse(name, each) for each in items(name, value)],
+    "kind": lambda name, value: ",".join(KINDS.parse(name, value)),
+    "fraction": number(0, 1).parse,
+    "clear": SWITCH.parse,
+    "path": lambda name, value: str(PATH.parse(name, value)),
+}
+PER_ROBOT = ("take_out", "put_back", "put_back_at_start")
+TAKES = {
+    **dict.fromkeys(("start", "pause", "estop", "release_estop"), ()),
+    **dict.fromkeys(PER_ROBOT, ("rovers",)),
+    "fault": ("kind", "rovers", "fraction", "clear", "poi_type", "side"),
+    "inject": ("pool", "path"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog, parser.formatter_class = HELP, RawDescriptionHelpFormatter
+    parser.add_argument("action", choices=list(TAKES), metavar="ACTION")
+
+
+def run(options: Namespace, settings: dict[str, str]) -> int:
+    action, names = options.action, TAKES[options.action]
+    typed = entries("setting", settings, [*names, "namespace"], () if action == "fault" else names)
+    given: dict[str, Any] = {name: PARSERS.get(name, text)(name, typed[name]) for name in typed}
+    if action == "fault" and not (given.get("kind") or given.get("clear")):
+        raise InputError("give the fault's kind, or clear:=true")
+    if given.get("rovers") == []:
+        raise InputError("rovers must list at least one number")
+    require_ros()
+    from rover_coordination.nodes.control import Operator
+
+    with closing(Operator(given.pop("namespace", ""))) as operator:
+        if action in PER_ROBOT:
+            return max(_show(*operator.call(f"rover_{n}/{action}")) for n in given["rovers"])
+        if action in ("estop", "fault"):
+            return _show(*getattr(operator, action)(**given))
+        return _show(*operator.call(action, **given))
+
+
+def _show(success: bool, message: str) -> int:
+    print(message, flush=True)
+    return 0 if success else 1
