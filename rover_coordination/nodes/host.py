@@ -68,7 +68,10 @@ def start_ros(scenario: Scenario, arguments: list[str] | None = None) -> None:
             f"a swarm on {middleware} cannot be kept on this computer; set "
             f"RMW_IMPLEMENTATION={CONFINABLE[0]}, or accept that with network:=true"
         )
-    rclpy.init(args=arguments or [], signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(args=arguments or [], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot start: {error}") from None
 
 
 def create_executor() -> Any:
