@@ -51,7 +51,7 @@ class Population:
     ) -> None:
         self._arena, self.options, self._breeding, self._random = arena, options, breeding, random
         self._layouts = self.episodes = 0
-        self.played_off = False
+        self.played_off = self.winning = False
         if ancestor is None:
             genes = arena.shape(options.menus(random, 1).shape[1]).genes
             self.genomes = random.normal(0, breeding.first_sigma, (breeding.networks, genes))
@@ -80,6 +80,7 @@ class Population:
         menus = self.options.menus(self._random, len(genomes) * layouts)
         outcomes = self._arena.play(genomes, menus, self._layouts, disturbance)
         self.options.record(menus, outcomes.G)
+        self.winning = bool(outcomes.G.mean() > 0.05)
         rewards = outcomes.progress if self._breeding.by_stages else outcomes.G
         self._layouts += layouts
         self.episodes += len(menus)

@@ -19,6 +19,7 @@ APPRAISAL_LAYOUTS = 500
 BREEDING = Breeding()
 # Past three types a random network hardly ever wins, which leaves G nothing to select.
 LONG_ORDER_BREEDING = Breeding(networks=250, layouts=2, sigma=1.0, by_stages=True)
+OVERTIME = 10  # times the budget, for a long order that has not been found yet
 Watcher = Callable[[Population], None]
 
 
@@ -58,7 +59,8 @@ def evolve_top_level(
     population = Population(arena, options, breeding, generator(seed, Use.TRAINING))
     watch, budget = watch or (lambda _: None), EPISODES.parse("episodes", episodes)
     watch(population)
-    while population.episodes < budget:
+    utmost = budget * (OVERTIME if breeding.by_stages else 1)
+    while population.episodes < (budget if population.winning else utmost):
         population.generation()
         watch(population)
     population.play_off()

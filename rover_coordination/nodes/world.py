@@ -1,7 +1,7 @@
 """The world node: it owns POIs and faults, announces each step, and scores it."""
 
 from collections.abc import Callable
-from threading import Thread
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from rcl_interfaces.msg import ParameterDescriptor
@@ -38,7 +38,9 @@ class WorldNode(SwarmNode):
         self._scored, self._senders = False, np.zeros(0, int)  # of the step before
         self._requests: list[Event] = []
         self._pace, self._progress = Pace.for_saving(), Progress(scenario.steps, "steps")
-        self._saving = Thread()  # so that a slow disk delays no step
+        # A slow disk must delay no step. It is one thread, since each new one keeps its own heap.
+        self._saver = ThreadPoolExecutor(1)
+        self._saving = self._saver.submit(lambda: None)
         self._observations = self.create_publisher(Observation, "world/observation", 1)
         self._evaluations = self.create_publisher(Evaluation, "world/evaluation", 10)
         self.create_subscription(
@@ -118,9 +120,9 @@ class WorldNode(SwarmNode):
             self._progress.show(mission.step, f"G {message.g:.4g}")
         if not mission.finished:
             self._apply_faults()
-        if self._pace.due and not self._saving.is_alive():
-            self._saving = Thread(target=self._save, args=[mission.saver()])
-            self._saving.start()
+        if self._pace.due and self._saving.done():
+            self._saving.result()
+            self._saving = self._saver.submit(self._save, mission.saver())
 
     def unreported(self) -> set[int]:
         """The rovers whose controllers are missing for this step."""
@@ -157,8 +159,7 @@ class WorldNode(SwarmNode):
             self.observation.step = -1
             self.repeat()
         self._monitor.publish(regardless=True)
-        if self._saving.is_alive():
-            self._saving.join()
+        self._saver.shutdown()
         result = self.mission.saver()()
         from rover_coordination.views.summary import write_summary  # Matplotlib is slow to import
 
