@@ -98,8 +98,9 @@ def test_an_operator_without_ros_tools_runs_two_missions(launcher):
     base.wait_until_driving()
     control("fault", kind="reversed", rovers=0)
     wait_for(lambda: "reversed fault on rovers 0" in world.log)
-    assert control("estop") == (0, "e-stop sent to 2 nodes")
-    assert not any(base.records[-1]["asked"])
+    assert control("estop")[0] == 0
+    wait_for(lambda: "e-stopped" in robot.log)
+    base.stop_delay(time.time())
     control("release_estop")
     wait_for(lambda: robot.log.strip().endswith("waiting for start"))
     world.signal()

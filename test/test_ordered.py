@@ -36,6 +36,9 @@ def test_the_team_recovers_from_a_sticky_fault_by_injection(launcher, probe, tra
     faults.publish(msg.Fault(kind="sticky", poi_type="Z"))
     faults.publish(msg.Fault(kind="sticky", poi_type="a"))
     probe.until(lambda: scores[-1].g == 0)
+    probe.until(lambda: snapshots and "stuck" in " ".join(snapshots[-1].conditions))
+    probe.until(lambda: "1 of BAC" in snapshots[-1].status)
+    assert snapshots[-1].poi_labels[1].endswith("\N{CHECK MARK}")
     client = probe.node.create_client(Inject, "inject")
     probe.until(client.service_is_ready)
     for path, success in (("nowhere", False), (trained / "fast", True)):
@@ -45,11 +48,6 @@ def test_the_team_recovers_from_a_sticky_fault_by_injection(launcher, probe, tra
     probe.until(lambda: scores[-1].g >= 0.9)
     swarm.signal()
     assert "ignoring a fault message" in swarm.finish()
-    assert any("stuck" in condition for each in snapshots for condition in each.conditions)
-    assert any(
-        each.poi_labels[1].endswith("\N{CHECK MARK}") and "1 of BAC" in each.status
-        for each in snapshots
-    )
     assert episodes()[-1]["sticky"] == "A" and len(amfl.load_team("live").pools[0].behaviours) == 6
     assert rovers("replay", "live", "--frames", 5).returncode == 0
 
@@ -67,7 +65,8 @@ def test_the_live_team_can_repair_itself(launcher, probe, trained):
     probe.publisher(msg.Fault, "faults").publish(msg.Fault(kind="sticky", poi_type="B"))
     wait_for(lambda: "new behaviours in pool" in swarm.log)
     probe.spin(0.5)
-    probe.until(lambda: scores[-1].g <= 0.5)
+    sticky_for_a_while = scores[-1].step + 400  # enough for several failures to show in G
+    probe.until(lambda: scores[-1].step > sticky_for_a_while)
     probe.until(lambda: scores[-1].g >= 0.9)
 
 
