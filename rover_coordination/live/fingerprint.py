@@ -24,7 +24,7 @@ def fingerprint(scenario: Scenario, learns: bool = True) -> str:
     values = scenario.as_plain(WORLD, ROBOTS, LEARNING) | {"backend": scenario.backend}
     if learns:  # by content and by name, since files may be elsewhere on each robot
         policy = read_policy(scenario)
-        values["policy"] = None if policy is None else policy.tobytes()
+        values["policy"] = None if policy is None else zlib.crc32(policy.tobytes())
         values["learner"] = str(scenario.learner)
     checksums = (
         zlib.crc32(repr(values[name]).encode()) for name in (ALL if learns else FOR_DRIVING)
