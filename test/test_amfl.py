@@ -280,5 +280,6 @@ def test_the_reproduction_writes_its_curves_figures_and_claims(team, monkeypatch
         *(("training", learner) for learner in ("amfl", "mfl", "direct")),
         *(("deployment", learner) for learner in ("amfl", "mfl", "mfl_frozen")),
     }
-    assert all((folder / name).stat().st_size for name in study.RESULTS)
+    names = "report.md", "fig2.png", "fig3.png", "adaptation.png"
+    assert all((folder / name).stat().st_size for name in names)
     assert "converges sooner" in report
