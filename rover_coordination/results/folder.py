@@ -21,6 +21,7 @@ RESULTS = (
     *("sweep.yaml", "report.md", "curves.csv", "team.npz", "behaviours.npz"),
 )
 KEPT_POLICY = "policy"
+ROWS_AT_ONCE = 256  # so that saving takes no more memory late in a long run than early
 
 
 def claim(out: Path | None, overwrite: bool, results: tuple[str, ...] = RESULTS) -> Path:
@@ -68,24 +69,32 @@ def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
         settings[name] = f"own_{name}.py:{plugin.name}"
     events = settings.pop("events")
     listing = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, width=100)
-    # JSON is YAML too, and for a long run's thousands of events it takes far less time and memory.
-    listing += "events:" + ("".join(f"\n- {json.dumps(event)}" for event in events) or " []")
-    # The format comes last, so that a file which is cut short has none.
-    write_text(folder / "scenario.yaml", f"# {made_by}\n{listing}\nformat: {FORMAT}\n")
+    with replacing(folder / "scenario.yaml") as file:
+        file.write(f"# {made_by}\n{listing}events:{'' if events else ' []'}\n".encode())
+        # JSON is YAML too, and for thousands of events it takes far less time and memory.
+        file.writelines(f"- {json.dumps(event)}\n".encode() for event in events)
+        # The format comes last, so that a file which is cut short has none.
+        file.write(f"format: {FORMAT}\n".encode())
+
+
+def _write_scores(path: Path, scores: Array, window: int) -> None:
+    with replacing(path) as file:
+        file.write(b"trial,step,G,D_healthy,D_faulty\n")
+        for trial, first in itertools.product(
+            range(len(scores)), range(0, scores.shape[1], ROWS_AT_ONCE)
+        ):
+            block = scores[trial, first : first + ROWS_AT_ONCE].tolist()
+            rows = (
+                f"{trial},{number * window},{team:.10g},{healthy:.7g},{faulty:.7g}\n"
+                for number, (team, healthy, faulty) in enumerate(block, first + 1)
+            )
+            file.write("".join(rows).replace("nan", "").encode())
 
 
 def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> None:
     kernels = "compiled" if compiled else "uncompiled"
     write_scenario(folder, result.scenario, f"Run {driver}, with {kernels} kernels.")
-    steps = result.steps.tolist()
-    with replacing(folder / "scores.csv") as file:
-        file.write(b"trial,step,G,D_healthy,D_faulty\n")
-        for trial, scores in enumerate(result.scores):
-            rows = (
-                f"{trial},{step},{team:.10g},{healthy:.7g},{faulty:.7g}\n"
-                for step, (team, healthy, faulty) in zip(steps, scores.tolist(), strict=True)
-            )
-            file.write("".join(rows).replace("nan", "").encode())
+    _write_scores(folder / "scores.csv", result.scores, result.scenario.window)
     write_arrays(
         folder / "controllers.npz",
         learner=str(result.scenario.learner),
