@@ -1,12 +1,13 @@
-"""python benchmarks/stops.py: how soon a base without a timeout gets a zero command."""
+"""python benchmarks/stops.py [REPEATS]: how soon a base without a timeout gets a zero command."""
 
 import signal
+import sys
 import time
 
 from harness import lab, scratch, swarm
 from std_msgs.msg import Bool
 
-REPEATS = 5
+REPEATS = int(sys.argv[1]) if sys.argv[1:] else 5
 
 with scratch() as launcher:
     # Long moves in a large arena, so that the base is never still of its own accord.

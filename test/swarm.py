@@ -25,6 +25,11 @@ def rovers(*arguments, env=None, **settings):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, env=environment)
 
 
+def shares_memory(process):
+    """Whether its DDS uses shared memory, whose locks let one hung process block others."""
+    return any("/dev/shm/fast" in each.path for each in psutil.Process(process.pid).memory_maps())
+
+
 def wait_for(condition, meanwhile=lambda: time.sleep(0.05), patience=PATIENCE):
     deadline = time.monotonic() + patience
     while not (outcome := condition()):

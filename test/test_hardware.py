@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lab import BURGER_RADIUS, Base, Lab
-from swarm import rovers, wait_for
+from swarm import rovers, shares_memory, wait_for
 
 from rover_coordination import run
 
@@ -34,6 +34,7 @@ def test_a_base_without_a_timeout_is_stopped_whatever_fails(launcher, probe):
         robot.child("guard_0"),
         world.child("nodes world"),
     )
+    assert shares_memory(base.running.process) and not any(map(shares_memory, (rover, guard)))
     for fail, mend in [
         (lambda: base.set(pose="silent"), lambda: base.set(pose="good")),
         (lambda: base.set(pose="nan"), lambda: base.set(pose="good")),

@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lab import Lab
-from swarm import ROVERS, wait_for
+from swarm import ROVERS, shares_memory, wait_for
 
 from rover_coordination import Scenario
 
 pytest.importorskip("rover_coordination.msg")
 STARTS = [(-1, -1, 0), (1, 1, 180), (1, -1, 90), (-1, 1, -90), (0, 0, 0)]
-LAN = ["env", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "FASTDDS_BUILTIN_TRANSPORTS=UDPv4"]
+LAN = ["env", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET"]
+UDP = "FASTDDS_BUILTIN_TRANSPORTS=UDPv4"  # these hosts, unlike real ones, have one /dev/shm
 
 
 def sh(line):
@@ -33,9 +34,8 @@ class Network:
         sh(f"ip netns add {switch}; ip -n {switch} link add lan up type bridge mcast_snooping 0")
         for number, host in enumerate(hosts):
             sh(f"""set -e; ip netns add {host}; ip -n {host} link set lo up
-                ip -n {switch} link add port{number} up master lan type veth peer eth0 netns {host}
-                ip -n {host} address add 192.0.2.{number + 1}/24 dev eth0
-                ip -n {host} link set eth0 up; ip -n {host} route add 224.0.0.0/4 dev eth0""")
+                ip -n {switch} link add port{number} up master lan type veth peer eth0 netns {host}""")
+            self.plug(number)
 
     def on(self, host):
         return ["ip", "netns", "exec", self.names[host], *LAN]
@@ -47,8 +47,15 @@ class Network:
         rules = f"table ip loss {{\nchain in {{\ntype filter hook input priority 0\n{rule}\n}}\n}}"
         subprocess.run([*self.on(host), "nft", "-f", "-"], input=rules, text=True, check=True)
 
-    def plug(self, host, state):
-        sh(f"ip -n {self.names[-1]} link set port{host} {'master lan' if state else 'nomaster'}")
+    def plug(self, host):
+        ip = f"ip -n {self.names[host]}"
+        sh(f"""set -e; {ip} address add 192.0.2.{host + 1}/24 dev eth0
+            {ip} link set eth0 up; {ip} route add 224.0.0.0/4 dev eth0""")
+
+    def unplug(self, host):
+        """As when Wi-Fi drops: the address goes too, and the guard must still reach its base."""
+        ip = f"ip -n {self.names[host]}"
+        sh(f"set -e; {ip} address flush dev eth0; {ip} link set eth0 down")
 
 
 @pytest.fixture
@@ -79,17 +86,18 @@ def test_a_mission_survives_loss_a_partition_and_kills(launcher, network):
     lab = Lab(launcher, STARTS, learner="es", steps=120, window=5, gossip=False)
     for host in range(6):
         network.lose(host, 20)
-    bases = [lab.base(n, prefix=network.on(n)) for n in range(5)]
+    bases = [lab.base(n, prefix=[*network.on(n), UDP]) for n in range(5)]
     robots = [lab.start("rover", network.on(n), number=n) for n in range(5)]
     wait_for(lambda: all("no contact" in robot.log for robot in robots))
     world = lab.start("world", network.on(5), out="live", autostart=True)
     wait_for(lambda: checkpoint()["step"] > 25 and all(base.travelled() > 0.2 for base in bases))
+    assert not any(shares_memory(robot.child("nodes guard")) for robot in robots)
 
-    network.plug(1, False)
+    network.unplug(1)
     cut = time.time()
     time.sleep(10)
     assert bases[1].travelled(cut + 2) == 0 and max(base.travelled(cut + 2) for base in bases) > 0.2
-    network.plug(1, True)
+    network.plug(1)
 
     (memory,) = Path("ros").rglob("rover_2.npz")
     robots[2].child("nodes rover_2").kill()
@@ -122,7 +130,7 @@ def test_a_simulated_swarm_cannot_be_heard_from_another_host(launcher, network):
     script += "time.sleep(4); print(node.get_node_names())"
 
     def seen_from(host):
-        command = [*network.on(host), "ROS_STATIC_PEERS=192.0.2.1", ROVERS[0], "-c", script]
+        command = [*network.on(host), UDP, "ROS_STATIC_PEERS=192.0.2.1", ROVERS[0], "-c", script]
         return launcher.start(command).finish()
 
     assert "world" in seen_from(0) and "world" not in seen_from(1)

@@ -1,4 +1,4 @@
-"""Keeps a simulated swarm on its own computer, and two swarms off one domain and namespace."""
+"""Keeps apart what must not meet: a simulation and the network, two swarms, hung and live nodes."""
 
 import hashlib
 import os
@@ -34,6 +34,19 @@ def confine(environment: MutableMapping[str, str]) -> None:
     environment[f"{maker}_DEFAULT_PROFILES_FILE"] = str(CONFIG / "fastdds_loopback.xml")
     environment["SKIP_DEFAULT_XML"] = "1"
     environment["CYCLONEDDS_URI"] = f"file://{CONFIG / 'cyclonedds_loopback.xml'}"
+
+
+def avoid_shared_memory(environment: MutableMapping[str, str]) -> None:
+    """Have Fast DDS use UDP alone, with the same reach, unless the user has chosen its transports.
+
+    A process that hangs while it holds a shared-memory lock blocks its peers for a second, and
+    among them are the guard and the base's driver.
+    """
+    local = environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
+    if local and not any(name.startswith(_OUTWARD) for name in environment):
+        confine(environment)  # in this range ROS adds shared memory, whatever Fast DDS is told
+    else:
+        environment.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
 
 
 def reserve(namespace: str, name: str) -> socket.socket:

@@ -12,7 +12,13 @@ from typing import Any
 
 from rover_coordination.errors import InputError, report
 from rover_coordination.live.installation import require_ros
-from rover_coordination.live.isolation import CONFINABLE, already_running, confine, reserve
+from rover_coordination.live.isolation import (
+    CONFINABLE,
+    already_running,
+    avoid_shared_memory,
+    confine,
+    reserve,
+)
 from rover_coordination.live.plan import LAUNCHER, check_live, rover_number
 from rover_coordination.nodes.arguments import node_settings
 from rover_coordination.settings.scenario import Scenario
@@ -68,6 +74,8 @@ def start_ros(scenario: Scenario, arguments: list[str] | None = None) -> None:
             f"a swarm on {middleware} cannot be kept on this computer; set "
             f"RMW_IMPLEMENTATION={CONFINABLE[0]}, or accept that with network:=true"
         )
+    if scenario.network and middleware.startswith("rmw_fastrtps"):
+        avoid_shared_memory(os.environ)
     try:
         rclpy.init(args=arguments or [], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

@@ -11,7 +11,7 @@ import yaml
 from numpy.typing import NDArray
 
 from rover_coordination.errors import InputError
-from rover_coordination.results.files import read_arrays, replacing, write_arrays, write_text
+from rover_coordination.results.files import read_arrays, replacing, write_arrays
 from rover_coordination.results.result import Array, Result, Trace
 from rover_coordination.settings.scenario import FORMAT, STORED, Scenario
 
