@@ -135,9 +135,14 @@ class Probe:
         client = self.node.create_client(Trigger, service)
         self.until(client.service_is_ready)
         self.spin(0.3)
-        future = client.call_async(Trigger.Request())
-        self.until(future.done)
-        return future.result()
+
+        def answer():
+            future = client.call_async(Trigger.Request())
+            self._executor.spin_until_future_complete(future, timeout_sec=3)
+            return future.result()
+
+        # A killed server looks ready until its lease ends, and what is sent to it alone is lost.
+        return wait_for(answer)
 
     def close(self):
         self._executor.shutdown()
