@@ -21,7 +21,7 @@ RESULTS = (
     *("sweep.yaml", "report.md", "curves.csv", "team.npz", "behaviours.npz"),
 )
 KEPT_POLICY = "policy"
-ROWS_AT_ONCE = 256  # so that saving takes no more memory late in a long run than early
+ROWS_AT_ONCE = 256  # so that a long run's scores are never all in memory as text
 
 
 def claim(out: Path | None, overwrite: bool, results: tuple[str, ...] = RESULTS) -> Path:
@@ -77,24 +77,25 @@ def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
         file.write(f"format: {FORMAT}\n".encode())
 
 
-def _write_scores(path: Path, scores: Array, window: int) -> None:
+def _write_scores(path: Path, result: Result) -> None:
+    steps = result.steps
+    blocks = [slice(first, first + ROWS_AT_ONCE) for first in range(0, len(steps), ROWS_AT_ONCE)]
     with replacing(path) as file:
         file.write(b"trial,step,G,D_healthy,D_faulty\n")
-        for trial, first in itertools.product(
-            range(len(scores)), range(0, scores.shape[1], ROWS_AT_ONCE)
-        ):
-            block = scores[trial, first : first + ROWS_AT_ONCE].tolist()
-            rows = (
-                f"{trial},{number * window},{team:.10g},{healthy:.7g},{faulty:.7g}\n"
-                for number, (team, healthy, faulty) in enumerate(block, first + 1)
-            )
-            file.write("".join(rows).replace("nan", "").encode())
+        for trial, scores in enumerate(result.scores):
+            for block in blocks:
+                windows = zip(steps[block].tolist(), scores[block].tolist(), strict=True)
+                rows = (
+                    f"{trial},{step},{team:.10g},{healthy:.7g},{faulty:.7g}\n"
+                    for step, (team, healthy, faulty) in windows
+                )
+                file.write("".join(rows).replace("nan", "").encode())
 
 
 def write_result(folder: Path, result: Result, driver: str, compiled: bool) -> None:
     kernels = "compiled" if compiled else "uncompiled"
     write_scenario(folder, result.scenario, f"Run {driver}, with {kernels} kernels.")
-    _write_scores(folder / "scores.csv", result.scores, result.scenario.window)
+    _write_scores(folder / "scores.csv", result)
     write_arrays(
         folder / "controllers.npz",
         learner=str(result.scenario.learner),
