@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from rover_coordination.faults import INJECTABLE, Event
 from rover_coordination.settings import robots as fleets
 from rover_coordination.settings.events import EVENTS
+from rover_coordination.settings.obstacles import OBSTACLES, Obstacle
 from rover_coordination.settings.places import ARENA, POIS, VALUE, Arena, Place
 from rover_coordination.settings.plugins import Plugin, or_plugin
 from rover_coordination.settings.registry import AGENTS, BACKENDS, TASKS, Entry, TaskEntry
@@ -220,7 +221,12 @@ class LiveSettings(RobotSettings):
         "real: seconds for which a robot may be held and still rejoin without a person's word.")
     use_sim_time: bool = setting(LIVE, "false", SWITCH,
         "real: follow /clock, for bases in a simulator. Never set it for hardware.")
-    speed: float = setting(LIVE, "30", number(1e-3, 1e6, max=math.inf), "sim: multiple of real time.")
+    obstacles: tuple[Obstacle, ...] = setting(LIVE, "", OBSTACLES,
+        "mujoco, gazebo: boxes and cylinders that no map shows, in metres and degrees.")
+    gui: bool | None = setting(LIVE, "auto", or_auto(SWITCH),
+        "gazebo: open its window; auto does where there is a display.")
+    speed: float = setting(LIVE, "30", number(1e-3, 1e6, max=math.inf),
+        "In simulation: the greatest multiple of real time.")
     autostart: bool = setting(LIVE, "auto", or_auto(SWITCH),
         "false waits for the start service; auto is true in simulation only.")
     rviz: bool | None = setting(LIVE, "auto", or_auto(SWITCH),

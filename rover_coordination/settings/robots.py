@@ -25,6 +25,7 @@ class Profile(NamedTuple):
     twist: str
     reverse: bool = True
     noise: float = 0.05  # in simulation: the largest relative error of a wheel speed
+    odom_drift: float = 0.002  # odometry's typical error after 1 m or 1 rad; see safety/drift.py
     cmd_vel: str = "cmd_vel"
     odom: str = "odom"
     pose: str = "pose"
@@ -64,6 +65,7 @@ _FIELDS = {
     "twist": choice("Twist", "TwistStamped", by_distribution="TwistStamped").parse,
     "reverse": values.SWITCH.parse,
     "noise": number(0, 0.3).parse,
+    "odom_drift": number(0, 0.3).parse,
     "cmd_vel": _topic,
     "odom": _topic,
     "pose": _topic,
