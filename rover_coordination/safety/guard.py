@@ -4,6 +4,7 @@ import math
 import secrets
 from typing import NamedTuple
 
+from rover_coordination.safety.drift import Drift
 from rover_coordination.safety.laser import Laser
 from rover_coordination.safety.limits import Body
 from rover_coordination.safety.localization import CRAWL, Localizer, was_reset
@@ -34,6 +35,7 @@ class Memory(NamedTuple):
     trouble: str = ""
     run: str = ""  # in which odometry was tied to the start pose,
     frame: tuple[float, ...] = ()  # and how
+    drift: tuple[complex, ...] = ()  # since then
 
 
 def new_latch() -> int:
@@ -59,6 +61,7 @@ class Guard:
         self._start, profile = Pose(x, y, math.radians(degrees)), scenario.profile(number)
         self._dead_reckoning = scenario.localization == "odom"
         self.localizer = Localizer(scenario.localization, body, profile.max_speed)
+        self.drift = Drift(scenario, number, memory.drift)
         self._laser = Laser(profile.scan)
         self._permit = Permit(scenario.rejoin_within, now)
         self._standstill = Standstill(body.margin / 2, self.localizer.roll())
@@ -76,10 +79,14 @@ class Guard:
         self._permit.revoke()
 
     def take_reading(self, now: float, stamp: float, reading: Pose) -> None:
-        localizer = self.localizer
+        localizer, before = self.localizer, self.localizer.reading
         localizer.take(now, stamp, reading)
         if localizer.reset and localizer.frame:
             self._lose_track()
+        if self._dead_reckoning and localizer.frame and before and localizer.reading:
+            self.drift.follow(before, localizer.reading)
+        if self.drift.saved != self.memory.drift:
+            self.memory = self.memory._replace(drift=self.drift.saved)
         if localizer.relocated:
             self._permit.withdraw(now, "AMCL has put it somewhere else")
         localizer.reset = localizer.relocated = False
@@ -101,7 +108,7 @@ class Guard:
             self._goal = pose.place + velocity * self._step_seconds if velocity else None
 
     def take_traffic(self, now: float, traffic: Traffic) -> None:
-        places = traffic.x, traffic.y, traffic.heading, traffic.age
+        places = traffic.x, traffic.y, traffic.heading, traffic.age, traffic.uncertainty
         if any(len(table) != len(self._bodies) for table in traffic[3:]):
             return
         if not math.isfinite(sum(map(sum, places))):
@@ -139,6 +146,7 @@ class Guard:
 
     def _anchor(self, run: str) -> None:
         self.localizer.anchor(self._start)
+        self.drift.restart()
         self.memory = self.memory._replace(run=run, frame=tuple(self.localizer.frame or ()))
 
     def _take_over(self, now: float, traffic: Traffic) -> None:
@@ -182,6 +190,8 @@ class Guard:
         if self.pose(now) is None or (self._dead_reckoning and astray):
             advice = "put it on its start mark and call put_back_at_start"
             return f"its pose is unknown; {self.localizer.doubt(now) or advice}"
+        if refusal := self.drift.failure():
+            return refusal
         self.memory = self.memory._replace(trouble="")
         self._grant(now, now)
         return ""
@@ -200,6 +210,8 @@ class Guard:
             return reason
         if self.localizer.stalled:
             return STALLED
+        if reason := self.drift.failure():
+            return reason
         if pose := self.pose(now):
             if self._floor.clearance(pose.x, pose.y) < 0:
                 return "outside the arena"
@@ -269,6 +281,7 @@ class Guard:
         obstacles += [(point, 0.0) for point in self._laser.obstacles(pose)]
         # The robot is anywhere that the commands which its pose has not confirmed can have taken it.
         doubt = localizer.unconfirmed + body.max_speed * localizer.stamps.delay
+        doubt += self.drift.uncertainty
         body, way = body._replace(radius=body.radius + doubt), self._goal - pose.place
         things = surroundings(body, pose, self._floor, obstacles)
         ahead, left, turn = steer(body, things, pose.heading, way.real, way.imag)
@@ -293,6 +306,7 @@ class Guard:
             clock=now,
             located=pose is not None,
             pose=pose or ORIGIN,
+            uncertainty=self.drift.uncertainty,
             observing=pose is not None and not self.memory.trouble,
             driving=not hold,
             failed=bool(self.failure(now)),

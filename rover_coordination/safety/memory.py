@@ -22,11 +22,11 @@ def recall(path: Path) -> Memory:
     if not path.exists():
         return Memory()
     try:
-        saved = read_arrays(path, *Memory._fields)
+        saved = read_arrays(path, "latch", "trouble", "run", "frame")
     except InputError:
         return Memory(latch=new_latch())  # it may have held an e-stop
-    frame = tuple(saved["frame"].tolist())
-    return Memory(int(saved["latch"]), str(saved["trouble"]), str(saved["run"]), frame)
+    frame, drift = tuple(saved["frame"].tolist()), tuple(map(complex, saved.get("drift", ())))
+    return Memory(int(saved["latch"]), str(saved["trouble"]), str(saved["run"]), frame, drift)
 
 
 class MemoryFile:

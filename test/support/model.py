@@ -252,7 +252,7 @@ class Floor:
 
 def drive_honestly(profile, localization, seconds, seed):
     """With noise, jitter and wheel slip, but no fault. Returns each hold, and the metres driven."""
-    robot = {"based_on": profile, "scan": "scan"}
+    robot = {"based_on": profile, "scan": "scan", "odom_drift": 0}
     floor = Floor(
         seed,
         [(1.5 + 0.5j, 0.1)],

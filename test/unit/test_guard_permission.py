@@ -136,4 +136,4 @@ def test_a_disk_that_hangs_does_not_hold_the_guard_up(monkeypatch):
     assert not Path("guard.npz").exists()
     freed.set()
     file.keep(Memory(3, "taken out", "run", (1.0, 2.0, 3.0)), last=True)
-    assert memory.recall(Path("guard.npz")) == (3, "taken out", "run", (1, 2, 3))
+    assert memory.recall(Path("guard.npz")) == Memory(3, "taken out", "run", (1, 2, 3))
