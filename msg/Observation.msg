@@ -3,6 +3,7 @@
 
 builtin_interfaces/Time stamp  # a rover answers with a command that bears this stamp
 int32 step
+int32 steps                    # the length of the run
 bool finished                  # the run is over: report, and do not move
 string run                     # differs between runs
 string settings                # a digest of the settings that every node must share
@@ -10,6 +11,8 @@ string settings                # a digest of the settings that every node must s
 float32[] rover_x
 float32[] rover_y
 float32[] rover_heading
+
+# By number, up to the last that has been in use. A value of 0 stands for no POI.
 float32[] poi_x
 float32[] poi_y
 float32[] poi_value

@@ -6,6 +6,7 @@ float64 clock            # seconds on the guard's own clock
 
 bool located             # whether the pose is fresh and can be trusted
 float64[3] pose          # x, y in metres and heading in radians, in the map frame
+float64 uncertainty      # metres by which odometry may have drifted from the truth
 bool observing           # whether it counts in the score: located, and not taken out
 
 bool driving             # whether it is free to move
@@ -16,3 +17,10 @@ float64 permitted_until  # on its clock: until when it may rejoin unasked; NaN i
 
 string odom_frame        # the name of its odometry's frame; empty with AMCL, or if not located
 float64[3] odom_pose     # that frame's pose in the map frame
+
+# With `without_world`, guards listen to each other too:
+bool stopped             # whether the last that it heard of the mission is that it does not run
+bool alone               # whether it has lost the world while the mission ran,
+bool carrying_on         # and has the time and the majority to go on without it
+float64[] sightings      # per robot: x, y, heading, age and uncertainty, as in Traffic
+float64[] heard_at       # per robot, on that robot's clock: its latest report that this guard has

@@ -10,7 +10,9 @@ float64[] x                # metres in the map frame: where it was last seen, or
 float64[] y
 float64[] heading          # radians
 float64[] age              # seconds since then
+float64[] uncertainty      # metres, as it last reported
 bool[] under_way           # whether it may have left its start in this run
+bool[] roaming             # whether it is out of touch, and may be carrying on without the world
 uint32[] released          # the latch that release_estop has released
 
 # Per robot, on its guard's clock, so that a message that was held up permits nothing:

@@ -1,0 +1,5 @@
+# Something that a robot's node adds to the mission's events.csv.
+
+int32 rover
+string event
+string detail
