@@ -10,13 +10,12 @@ from rover_coordination.results.files import read_arrays
 from rover_coordination.results.folder import CHECKPOINT
 from rover_coordination.results.output import UNFINISHED
 from rover_coordination.results.swap import showing
-from rover_coordination.settings.groups import STORED
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.settings.stored import FORMAT_1
 
 
 def identity(scenario: Scenario) -> str:
-    return json.dumps(scenario.as_plain(*STORED))
+    return json.dumps(scenario.as_compared())
 
 
 def place(scenario: Scenario) -> Path:

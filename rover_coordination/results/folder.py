@@ -17,6 +17,7 @@ from rover_coordination.results.output import Output
 from rover_coordination.results.result import COLUMNS, Array, Result, Trace, window_ends
 from rover_coordination.settings.files import read_yaml
 from rover_coordination.settings.groups import STORED, LearningSettings
+from rover_coordination.settings.maps import KEPT_MAP
 from rover_coordination.settings.registry import TASKS
 from rover_coordination.settings.scenario import FORMAT, Scenario
 from rover_coordination.settings.stored import CHECKPOINT as CHECKPOINT
@@ -43,8 +44,9 @@ def open_run(scenario: Scenario, resumed: Path | None = None, joining: bool = Fa
 
 
 def inputs_of(scenario: Scenario, resumed: Path | None = None) -> dict[str, bytes]:
-    """Copies of the code and controllers that a run starts from, which may later change or move."""
+    """Copies of the code, map and controllers that a run starts from, which may later change or move."""
     inputs = {f"own_{name}.py": plugin.source for name, plugin in scenario.plugins.items()}
+    inputs |= scenario.map.files() if scenario.map else {}
     if scenario.policy:
         name = f"{KEPT_POLICY}/{scenario.task_entry.policy_file}"
         kept = resumed and (resumed / name).exists() and resumed / name
@@ -56,6 +58,8 @@ def write_scenario(folder: Path, scenario: Scenario, made_by: str) -> None:
     settings = scenario.as_plain(*STORED)
     if scenario.policy:
         settings["policy"] = KEPT_POLICY
+    if scenario.map:
+        settings["map"] = KEPT_MAP
     for name, plugin in scenario.plugins.items():
         settings[name] = f"own_{name}.py:{plugin.name}"
     events = settings.pop("events")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from rover_coordination.faults import INJECTABLE, Event
 from rover_coordination.settings import robots as fleets
 from rover_coordination.settings.events import EVENTS
+from rover_coordination.settings.maps import MAP, Map
 from rover_coordination.settings.obstacles import OBSTACLES, Obstacle
 from rover_coordination.settings.places import ARENA, POIS, VALUE, Arena, Place
 from rover_coordination.settings.plugins import Plugin, or_plugin
@@ -21,15 +22,19 @@ from rover_coordination.settings.values import (
     choice,
     number,
     or_auto,
+    or_metres,
     several,
     whole,
 )
+
+if TYPE_CHECKING:
+    from rover_coordination.settings.rooms import Room
 
 GROUPS = ("World", "Robots", "Learning", "Faults", "Live swarm", "Output")
 WORLD, ROBOTS, LEARNING, FAULTS, LIVE, OUTPUT = GROUPS
 STORED = (WORLD, ROBOTS, LEARNING, FAULTS)  # the groups that scores depend on
 MOST_PLANNED = 300  # the time of a plan grows with the cube of this
-LENGTH, RANGE = number(1e-3, 1e5), number(1e-3, 1e6, unlimited=math.inf)
+LENGTH, RANGE = or_metres(number(1e-3, 1e5)), or_metres(number(1e-3, 1e6, unlimited=math.inf))
 
 
 def setting(group: str, default: str, kind: Kind, about: str, shared: bool = True) -> Any:
@@ -102,18 +107,32 @@ class RobotSettings(WorldSettings):
     robot: Profile | None = setting(ROBOTS, "ideal", fleets.PROFILE, "The team's profile.")
     robots: tuple[Robot, ...] = setting(ROBOTS, "", fleets.ROBOTS,
         "Each robot's namespace, profile and start pose; all three are optional.")
+    map: Map | None = setting(ROBOTS, "", MAP, "Walls, which block both movement and sight.")
     arena: Arena | None = setting(ROBOTS, "auto", ARENA,
-        "The floor in metres; for robots, auto is a square that suits their size and number.")
+        "The floor in metres; auto is the map's, or for robots a square that suits their size and number.")
     metres_per_unit: float = setting(ROBOTS, "auto", or_auto(number(1e-6, 1e5)),
         "auto is 1, or in an arena what keeps the paper's density of rovers.")
     seconds_per_step: float = setting(ROBOTS, "auto", or_auto(number(0.1, 20)),
         "auto is 1, or for robots what the slowest needs.")
-    safety_margin: float = setting(ROBOTS, "0.08", number(0.02, 10),
+    safety_margin: float = setting(ROBOTS, "0.08", or_metres(number(0.02, 10)),
         "Metres kept free around a robot. It must cover the error of the poses.")
     latency: float = setting(ROBOTS, "0.3", number(0.2, 5),
         "Seconds from a pose being true to the wheels obeying a command based on it.")
     if TYPE_CHECKING:
         team: tuple[Robot, ...] = ()  # each robot's profile and start, if there are robots
+        room_terms: tuple[Any, ...] = ()  # the arguments of `room_of`, if there is a map
+
+    @property
+    def room(self) -> "Room":
+        """Only with a map."""
+        from rover_coordination.settings.rooms import room_of  # SciPy is slow to import
+
+        return room_of(*self.room_terms)
+
+    @property
+    def area(self) -> float:
+        """Of the free floor, in square world units."""
+        return self.room.area / self.metres_per_unit**2 if self.map else math.prod(self.size)
 
     @property
     def floor(self) -> Arena:

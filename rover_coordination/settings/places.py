@@ -49,7 +49,7 @@ def _arena(name: str, value: Any) -> Arena | None:
         raise InputError(f"arena {value} is ambiguous; write a size as 4x3 or 4.5")
     else:
         if isinstance(value, str):
-            value = re.sub(r"[xX\N{MULTIPLICATION SIGN}]", " ", value)
+            value = re.sub(r"[xX\N{MULTIPLICATION SIGN}]|(?<=\d)\s?m(?![a-wyz])", " ", value)
         sides = values.numbers(name, value, number(0.1, 1e5), 1, 2)
         arena = Arena.centred(sides[0], sides[-1])
     if min(arena.size) < 0.1:

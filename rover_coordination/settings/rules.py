@@ -16,12 +16,16 @@ from rover_coordination.settings.groups import (
 from rover_coordination.settings.places import Arena
 from rover_coordination.settings.registry import TASKS
 from rover_coordination.settings.robots import MOST_ROBOTS, Profile, Robot
+from rover_coordination.settings.values import Metres
 
 MOST_SCORE_ROWS = 20_000_000
 SPACING = 75 / math.sqrt(30)  # world units per square root of a rover, at the paper's density
 GRAINS = 100  # the fewest rounding steps of a position in any length that matters
 CLUSTERING = 1.9  # fitted, so that greedy placement with full knowledge stays just below the bound
 WALKING_PACE = 1.0  # m/s
+IDEAL_BERTH = 0.05  # metres: an ideal rover's way does not lead through a crack in a map's wall
+LEEWAY = 0.02  # metres beyond its margin that a robot needs, to steer through a gap
+MOST_PAIRS = 4_000_000  # of a rover and a POI, on a map
 RADII_PER_ROBOT = 17  # likewise for the default arena: 4 m for five Burgers, 10 m for thirty
 
 
@@ -57,7 +61,12 @@ def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
     if all(profiles):
         side = math.ceil(max(3, RADII_PER_ROBOT * max(p.radius for p in profiles) * count**0.5))
         default(arena=Arena.centred(side, side), start="grid")
-    _derive_scale(values, given, default)
+    values["safety_margin"] = float(values["safety_margin"])
+    room = _derive_room(values, given, profiles) if values["map"] else None
+    _derive_scale(values, given, default, room.area if room else None)
+    for name, length in values.items():
+        if isinstance(length, Metres):
+            values[name] = length / values["metres_per_unit"]
     if all(profiles):
         reach = values["max_move"] * values["metres_per_unit"]
         default(seconds_per_step=max(_step_time(profile, reach) for profile in profiles))
@@ -70,19 +79,38 @@ def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
         values["pois"] = len(places)
     elif "pois" in given or values["arena"]:
         default(pois=count)
-    values["team"] = _team(values) if robots or all(profiles) else ()
+    values["team"] = _team(values, room) if robots or all(profiles) else ()
 
 
-def _derive_scale(values: dict[str, Any], given: dict[str, Any], default: Any) -> None:
-    arena, count = values["arena"], values["rovers"]
+def _derive_room(values: dict[str, Any], given: dict[str, Any], profiles: list[Any]) -> Any:
+    from rover_coordination.settings.rooms import room_of  # SciPy is slow to import
+
+    berth = roomy = IDEAL_BERTH
+    if all(profiles):
+        radius, margin = max(each.radius for each in profiles), values["safety_margin"] + LEEWAY
+        berth, roomy = radius + margin, 3 * radius + 2 * margin
+    starts = tuple(complex(*robot.start[:2]) for robot in values["robots"] if robot.start)
+    values["room_terms"] = values["map"], berth, roomy, given.get("arena"), starts
+    room = room_of(*values["room_terms"])
+    values["arena"] = room.arena
+    return room
+
+
+def _derive_scale(
+    values: dict[str, Any], given: dict[str, Any], default: Any, area: float | None
+) -> None:
+    arena, count, size = values["arena"], values["rovers"], given.get("world_size")
     default(seconds_per_step=1.0)
     if arena is None:
         default(metres_per_unit=1.0)
         values["world_size"] = values["world_size"] or 75 * math.sqrt(count / 30)
         return
-    (width, height), size = arena.size, given.get("world_size")
-    scale = max(width, height) / size if size else math.sqrt(width * height / count) / SPACING
-    default(metres_per_unit=scale)
+    width, height = arena.size
+    default(metres_per_unit=math.sqrt((area or width * height) / count) / SPACING)
+    if isinstance(size, Metres):
+        size /= values["metres_per_unit"]
+    elif size:
+        default(metres_per_unit=max(width, height) / size)
     values["world_size"] = max(width, height) / values["metres_per_unit"]
     if size and not math.isclose(size, values["world_size"], rel_tol=1e-6):
         raise InputError("arena, world_size and metres_per_unit disagree; give two of them")
@@ -102,16 +130,17 @@ def grid_cell(number: int, count: int, width: float, height: float) -> tuple[flo
     return (column + 0.5) * width / columns, (row + 0.5) * height / math.ceil(count / columns)
 
 
-def _team(values: dict[str, Any]) -> tuple[Robot, ...]:
+def _team(values: dict[str, Any], room: Any) -> tuple[Robot, ...]:
     count, side = values["rovers"], values["world_size"] * values["metres_per_unit"]
     arena = values["arena"] or Arena(0, 0, side, side)
-    team = []
+    team, spread = [], room and room.spread(count)
     for number in range(count):
         robot = (
             values["robots"][number] if values["robots"] else Robot(f"rover_{number}", None, None)
         )
         x, y = grid_cell(number, count, *arena.size)
-        start = robot.start or (arena.left + x, arena.bottom + y, 0.0)
+        place = spread[number] if room else complex(arena.left + x, arena.bottom + y)
+        start = robot.start or (place.real, place.imag, 0.0)
         team.append(Robot(robot.namespace, robot.robot or values["robot"], start))
     return tuple(team)
 
@@ -134,6 +163,11 @@ def check(s: LiveSettings, faults: FaultSettings, learning: LearningSettings) ->
         (low > high, f"poi_value_min ({low:g}) exceeds poi_value_max ({high:g})"),
         (rows > MOST_SCORE_ROWS, f"trials x steps / window exceeds {MOST_SCORE_ROWS:,} scores"),
         (s.world_size > 1e5, "the arena is over 100,000 world units wide; raise metres_per_unit"),
+        (
+            bool(s.map) and s.rovers * s.pois > MOST_PAIRS,
+            f"on a map, rovers x pois must be at most {MOST_PAIRS:,}",
+        ),
+        (bool(s.map) and s.task_entry.episodes, f"task:={s.task} takes no map"),
         (s.physical and s.start != "grid", "robots start on a grid, or where a fleet file says"),
         (
             s.backend == "real" and not s.physical,
@@ -170,7 +204,7 @@ def most_seen(scenario: RobotSettings) -> float:
     groups, pois = scenario.rovers // scenario.coupling, scenario.pois
     if groups >= pois:
         return pois
-    disc = math.prod(scenario.size) / groups / math.pi  # these three are squared radii
+    disc = scenario.area / groups / math.pi  # these three are squared radii
     far = min(scenario.scoring_range**2, disc)
     near = min(scenario.min_distance**2, far)
     close = (pois / groups - 1) * near / disc
@@ -205,6 +239,13 @@ def crowding(scenario: RobotSettings, poses: list[Any]) -> list[str]:
         for name, radius, place in placed
         if scenario.floor.clearance(*place) < radius
     ]
+    for name, radius, (x, y) in placed if scenario.map else ():
+        if scenario.room.clearance(x, y) < radius:
+            problems.append(f"{name} starts in a wall of the map, at ({x:.10g}, {y:.10g})")
+        elif not scenario.room.reaches(x, y):
+            problems.append(
+                f"{name} starts at ({x:.10g}, {y:.10g}), which is cut off from the rest of the floor"
+            )
     for (one, a, here), (other, b, there) in itertools.combinations(placed, 2):
         if math.dist(here, there) < a + b:
             problems.append(

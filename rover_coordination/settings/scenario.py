@@ -91,6 +91,10 @@ class Scenario(
             plain["fault_step"] = "auto"
         return plain
 
+    def as_compared(self) -> dict[str, Any]:
+        """The stored settings, with the map's content in place of its path."""
+        return self.as_plain(*groups.STORED) | ({"map": self.map.digest} if self.map else {})
+
 
 FILES = {
     "scenario": "A shipped scenario's name, a YAML file of `name: value` lines, or a run folder.",

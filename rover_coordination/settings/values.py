@@ -73,6 +73,22 @@ def number(low: float, high: float, whole: bool = False, **words: Any) -> Kind:
     return Kind(parse, valid, lambda value: spelling.get(value, value))
 
 
+class Metres(float):
+    """A length that was typed in metres, for a setting that is otherwise in world units."""
+
+
+def or_metres(kind: Kind) -> Kind:
+    """A length that may also be typed with its unit, as 0.5m or 0.5 m."""
+
+    def parse(name: str, value: Any) -> Any:
+        typed = re.fullmatch(r"(.*[\d.])\s?(m|metres?|meters?)", text(name, value).lower())
+        if typed or isinstance(value, Metres):
+            return Metres(kind.parse(name, typed[1] if typed else value))
+        return kind.parse(name, value)
+
+    return Kind(parse, f"{kind.valid}, or metres as in 0.5m", kind.plain)
+
+
 def whole(low: int, high: int, **words: Any) -> Kind:
     return number(low, high, True, **words)
 

@@ -51,7 +51,7 @@ class GridPoint(NamedTuple):
     def digest(self) -> str:
         """Of the settings that a trial's scores depend on, and of the files that they name."""
         scenario, policy = self.scenario, read_policy(self.scenario)
-        settings = scenario.as_plain(*STORED) | {"trials": None, "policy": None}
+        settings = scenario.as_compared() | {"trials": None, "policy": None}
         settings |= {name: (own.name, own.digest) for name, own in scenario.plugins.items()}
         kept = (content for name, content in inputs_of(scenario).items() if name.endswith(".npz"))
         weights = b"".join(kept) if policy is None else policy.tobytes()

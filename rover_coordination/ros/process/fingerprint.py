@@ -3,7 +3,7 @@
 import zlib
 
 from rover_coordination.results.folder import read_policy
-from rover_coordination.settings.groups import FAULTS, LEARNING, ROBOTS, STORED, WORLD
+from rover_coordination.settings.groups import FAULTS, LEARNING, ROBOTS, WORLD
 from rover_coordination.settings.scenario import SETTINGS, Scenario
 
 DIGITS = 6  # per setting
@@ -16,7 +16,7 @@ ALL = [*FOR_DRIVING, *(name for name, group in _SHARED.items() if group in (LEAR
 
 def fingerprint(scenario: Scenario, learns: bool = True) -> str:
     """That of a node which only drives, such as a guard, is the first part of the others'."""
-    values = scenario.as_plain(*STORED) | {"backend": str(scenario.backend)}
+    values = scenario.as_compared() | {"backend": str(scenario.backend)}
     # Files count by their content, since they may be elsewhere on each robot.
     values |= {name: (own.name, own.digest) for name, own in scenario.plugins.items()}
     if learns:
