@@ -108,7 +108,7 @@ class Guard:
             self._goal = pose.place + velocity * self._step_seconds if velocity else None
 
     def take_traffic(self, now: float, traffic: Traffic) -> None:
-        places = traffic.x, traffic.y, traffic.heading, traffic.age
+        places = traffic.x, traffic.y, traffic.heading, traffic.age, traffic.uncertainty
         if any(len(table) != len(self._bodies) for table in traffic[3:]):
             return
         if not math.isfinite(sum(map(sum, places))):
@@ -306,6 +306,7 @@ class Guard:
             clock=now,
             located=pose is not None,
             pose=pose or ORIGIN,
+            uncertainty=self.drift.uncertainty,
             observing=pose is not None and not self.memory.trouble,
             driving=not hold,
             failed=bool(self.failure(now)),

@@ -8,6 +8,7 @@ class RobotState(NamedTuple):
     clock: float = 0.0
     located: bool = False
     pose: Sequence[float] = (0.0, 0.0, 0.0)
+    uncertainty: float = 0.0
     observing: bool = False
     driving: bool = False
     failed: bool = True
@@ -26,6 +27,7 @@ class Traffic(NamedTuple):
     y: Sequence[float]
     heading: Sequence[float]
     age: Sequence[float]
+    uncertainty: Sequence[float]
     under_way: Sequence[bool]
     released: Sequence[int]
     heard_at: Sequence[float]

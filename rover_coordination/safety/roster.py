@@ -53,7 +53,8 @@ class Entry:
 
     def traffic(self, now: float) -> tuple[float, ...]:
         times = self.state.clock, self.asked_at, self.permitted_until
-        return *self.pose, min(now - self.located_at, 1e6), self.under_way, self.released, *times
+        doubts = min(now - self.located_at, 1e6), self.state.uncertainty
+        return *self.pose, *doubts, self.under_way, self.released, *times
 
 
 class Roster:

@@ -21,6 +21,7 @@ def other_robots(bodies: list[Body], me: int, traffic: Traffic, delay: float) ->
             speed = other.max_speed
             farthest = speed * ROUND_TRIP + stopping_distance(other, speed)
             unseen = min(speed * (traffic.age[number] + delay), farthest)
+            unseen += traffic.uncertainty[number]
             circles.append((complex(traffic.x[number], traffic.y[number]), other.radius + unseen))
     return circles
 

@@ -68,7 +68,7 @@ def test_poses_from_motion_capture_do_not_drift():
     assert drive_until_held(floor).state.driving
 
 
-@pytest.mark.parametrize("uncertain", [0])
+@pytest.mark.parametrize("uncertain", [0, 1])
 def test_either_robots_uncertainty_widens_the_gap_between_them(uncertain):
     floor = Floor(robots=[{"start": [-1, 0]}, {"start": [0, 0]}], arena=4, metres_per_unit=0.4)
     driver, least = floor.robots[0], 9.0
