@@ -30,6 +30,7 @@ from rover_coordination.simd import (
     Indices,
     Ints,
     Lanes,
+    any_lane,
     blocks,
     floats,
     kernel,
@@ -183,6 +184,8 @@ def read_need(
     cos, sin = cos_sin(poses.heading[rover])
     front = left = back = right = total = x - x
     for poi in listed:
+        if not any_lane(number == scores.observer[poi]):
+            continue
         distance, shares = bearing(pois.x[poi] - x, pois.y[poi] - y, cos, sin)
         pull, stiffness = spring(scores, pois, poi, number, distance, senses.ranges)
         front, left = front + pull * shares[0], left + pull * shares[1]
@@ -229,6 +232,8 @@ def read_unmet(
     half_loyalty, range_sq = HALF_LOYALTY_AT * math.sqrt(senses.ranges.near), senses.call_range**2
     front = left = back = right = x - x
     for poi in listed:
+        if senses.calls[poi] <= 0.0:
+            continue
         distance, shares = bearing(pois.x[poi] - x, pois.y[poi] - y, cos, sin)
         gain = senses.calls[poi] - held * distance / (distance + half_loyalty)
         heard = gain * (range_sq / senses.unit) / (range_sq + distance * distance)
