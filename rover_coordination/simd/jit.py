@@ -95,6 +95,9 @@ def entry[F: Callable[..., Any]](function: F) -> F:
     finally:
         numba.config.CACHE_DIR = shared
     if _CACHE_FOLDER:
+        # Before it reads its cache, Numba would import all that it can compile, and SciPy. That
+        # takes 50 MB and 0.3 s, and code that allocates nothing needs none of it.
+        dispatcher._cache.load_overload = dispatcher._cache._load_overload
         # One process compiles and the others then read. Numba's cache can also mix up the code of
         # two signatures that are saved at the same moment.
         lock = FileLock(f"{_CACHE_FOLDER}/{function.__module__}.{function.__name__}.lock")

@@ -1,7 +1,10 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
-from rover_coordination import simd
+from rover_coordination import run, simd
 from rover_coordination.simd import blocks, entry, floats, listed_blocks, numbers, to_float, where
 
 pytestmark = pytest.mark.skipif(not simd.COMPILED, reason="plain Python has no lanes or padding")
@@ -15,11 +18,11 @@ def apply(formula, out):
     formula = simd.kernel(formula)
 
     @njit
-    def run(whole, real, out):
+    def fill(whole, real, out):
         for i in blocks(COUNT):
             out[i] = formula(whole[i], real[i])
 
-    run(numbers(COUNT), numbers(COUNT).astype(np.float32), out)
+    fill(numbers(COUNT), numbers(COUNT).astype(np.float32), out)
     return out[:COUNT]
 
 
@@ -101,6 +104,13 @@ def test_listed_blocks_touch_only_what_is_listed():
 @entry
 def double(x):
     return 2 * x
+
+
+def test_cached_kernels_are_read_without_numbas_compiler():
+    script = "import sys, rover_coordination as r; r.run(steps=15); "
+    script += "sys.exit('numba.np.arraymath' in sys.modules)"
+    run(steps=15)
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_a_loaded_kernel_does_not_wait_for_a_process_that_compiles(monkeypatch):
