@@ -59,6 +59,13 @@ def test_each_node_gets_its_own_section_and_answers_for_it(launcher, probe):
     assert (again.steps, again.rovers, again.arena) == (45, 2, (0, 1, 8, 9))
 
 
+def test_a_rover_of_a_large_team_serves_its_parameters_once_it_is_asked(launcher, probe):
+    launcher.nodes("rover_0,rover_1", rovers=30)
+    assert dump(probe, "rover_1")["rovers"] == 30
+    services = dict(probe.node.get_service_names_and_types())
+    assert f"/{launcher.namespace}/rover_0/get_parameters" not in services
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [(["-p", "roverz:=3"], "did you mean rovers"), (["--params-file", "nil"], "nil")],

@@ -117,6 +117,7 @@ def _host(scenarios: dict[str, Scenario], for_ros: list[str]) -> None:
     import rclpy
 
     from rover_coordination.ros.nodes.node import SwarmNode
+    from rover_coordination.ros.nodes.parameter_services import start_when_asked
     from rover_coordination.ros.nodes.sim_time import SimTime
 
     guarded, executor, signals = (
@@ -138,6 +139,7 @@ def _host(scenarios: dict[str, Scenario], for_ros: list[str]) -> None:
     nodes = [_create(*named) for named in scenarios.items()]
     if sim_time:
         sim_time.catch_up(executor, wanted)
+    start_when_asked(nodes)
     for node in nodes:
         executor.add_node(node)
     for number in STOP_SIGNALS:

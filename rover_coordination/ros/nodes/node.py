@@ -41,9 +41,14 @@ class SwarmNode(Node):
 
     sim_time: ClassVar[Any] = None  # the process's `SimTime`, if it follows /clock
 
-    def __init__(self, name: str, scenario: Scenario) -> None:
-        following = [Parameter("use_sim_time", value=self.sim_time is not None)]
-        super().__init__(name, namespace=f"/{scenario.namespace}", parameter_overrides=following)
+    def __init__(self, name: str, scenario: Scenario, serves_parameters: bool = True) -> None:
+        super().__init__(
+            name,
+            namespace=f"/{scenario.namespace}",
+            parameter_overrides=[Parameter("use_sim_time", value=self.sim_time is not None)],
+            start_parameter_services=serves_parameters,
+        )
+        self.serves_parameters = serves_parameters
         for subscription in list(self.subscriptions):  # to /clock, which `sim_time` hears for all
             self.destroy_subscription(subscription)
         self.clock = (self.sim_time or self).get_clock()

@@ -16,6 +16,7 @@ from rover_coordination.msg import Observation, Report, Team
 from rover_coordination.results.folder import read_policy
 from rover_coordination.ros.nodes.cdr import PLANAR_TWIST
 from rover_coordination.ros.nodes.node import LATCHED, LATEST, LINGER, SwarmNode, sequence
+from rover_coordination.ros.nodes.parameter_services import LARGE_TEAM
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.sim.gossip import HEARING
 from rover_coordination.sim.plausibility import plausible
@@ -61,7 +62,7 @@ class RoverNode(SwarmNode):
     def __init__(self, scenario: Scenario, number: int, output: type[RoverOutput]) -> None:
         self.number, self._policy = number, read_policy(scenario)
         self._begin(scenario)
-        super().__init__(f"rover_{number}", scenario)
+        super().__init__(f"rover_{number}", scenario, scenario.rovers < LARGE_TEAM)
         self._sizes = scenario.rovers, scenario.pois, self.runner.weights
         self._report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
         self._report.compiled, self._team = COMPILED, Team()

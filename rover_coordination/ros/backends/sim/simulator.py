@@ -122,8 +122,12 @@ class SimulatorNode(SwarmNode):
         for publisher, message in zip(self._odometry_publishers, self._odometry, strict=False):
             publisher.publish(message)
         self._ticks.publish(self._tick)
-        if self.count_publishers(self._clock_publisher.topic_name) < 2:  # or it is another's
+        if self._clock_publisher.get_subscription_count() and self._owns_clock():
             self._clock_publisher.publish(Clock(clock=self._stamp_now()))
+
+    def _owns_clock(self) -> bool:
+        """This searches the whole graph."""
+        return bool(self.count_publishers(self._clock_publisher.topic_name) < 2)
 
     def _stamp_now(self) -> Any:
         return time_of(self._step, self.scenario.seconds_per_step)
