@@ -35,6 +35,10 @@ endforeach()
 install_script(rovers cli.main lib/${PROJECT_NAME})
 install_script(rovers cli.main bin)
 
+add_custom_target(commit ALL COMMAND ${Python3_EXECUTABLE}
+  ${PROJECT_SOURCE_DIR}/${PROJECT_NAME}/version.py > ${PROJECT_BINARY_DIR}/commit.txt)
+install(FILES ${PROJECT_BINARY_DIR}/commit.txt DESTINATION ${python_dir}/${PROJECT_NAME})
+
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
   # The plugins of launch_testing import each test file early, where one that skips itself skips all.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from setuptools import Distribution, find_packages, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
 
 NAME = "rover_coordination"
 # The ROS 2 wheels (Kilted) are a community build, hence the pins.
@@ -87,6 +88,14 @@ class BuildMessages(build_ext):
         self.distribution.data_files = [("lib", [str(path) for path in installed.glob("lib/*.so")])]
 
 
+class BuildPython(build_py):
+    def run(self) -> None:
+        super().run()
+        if not self.editable_mode:
+            commit = subprocess.check_output([sys.executable, f"{NAME}/version.py"])
+            Path(self.build_lib, NAME, "commit.txt").write_bytes(commit)
+
+
 class WithMessages(Distribution):
     def has_ext_modules(self) -> bool:
         return ros_prefix() is not None
@@ -112,7 +121,7 @@ setup(
     package_dir={f"{NAME}.config": "config"},
     package_data={NAME: ["py.typed"], f"{NAME}.config": ["*", "*/*"]},
     include_package_data=False,
-    cmdclass={"build_ext": BuildMessages},
+    cmdclass={"build_ext": BuildMessages, "build_py": BuildPython},
     distclass=WithMessages,
     options={"build": {"build_lib": "build/package"}},
 )

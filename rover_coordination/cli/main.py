@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from rover_coordination import version
 from rover_coordination.cli import amfl, control
 from rover_coordination.errors import InputError, report
 from rover_coordination.settings.arguments import assignments
@@ -42,6 +43,7 @@ def create_parser() -> Parser:
         description="Teams of rovers that learn to coordinate, and keep working when most break.",
         epilog="Try `rovers swarm faults:=actuator`. `rovers run --help` lists the settings.",
     )
+    parser.add_argument("--version", action="store_true", help="show the version and the commit")
     commands = parser.add_subparsers(dest="command", title="commands")
     epilog = settings_help()
 
@@ -87,8 +89,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         parser = create_parser()
         options, words = parser.parse_known_args(arguments)
-        if options.command is None:
-            parser.print_help()
+        if options.version or options.command is None:
+            print(version.describe() if options.version else parser.format_help().rstrip())
             return 0
         settings = assignments(words)
         commands = import_module("rover_coordination.cli.commands")

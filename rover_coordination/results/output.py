@@ -11,8 +11,10 @@ from typing import Self
 
 from rover_coordination.errors import InputError
 from rover_coordination.results.swap import WORK, settle, swap
+from rover_coordination.version import describe
 
 UNFINISHED = "rovers-unfinished"  # in a folder with results: those that are to replace them
+MADE_BY = "version.txt"  # in every folder
 # A file of each kind of folder.
 MARKS = (
     *("scenario.yaml", "scores.csv", "checkpoint.npz", "sweep.yaml", "report.md"),
@@ -62,7 +64,9 @@ class Output:
             pass  # this file system has no locks
 
     def _make_room(self, overwrite: bool, names: Collection[str]) -> Path:
-        found = next((name for name in (*names, *MARKS) if (self.path / name).exists()), None)
+        found = next(
+            (name for name in (*names, *MARKS, MADE_BY) if (self.path / name).exists()), None
+        )
         if found and not overwrite:
             raise InputError(
                 f"{self.path} already holds results ({found}); choose another out, or add overwrite:=true"
@@ -86,6 +90,7 @@ class Output:
         draft.mkdir(parents=True)
         try:
             yield draft
+            (draft / MADE_BY).write_text(f"{describe()}\n")
             swap(self.current, draft)
         finally:
             settle(self.current)

@@ -32,7 +32,11 @@ def f(rovers, *_):
 def contents(folder="out"):
     """What a program that knows nothing of ours would find."""
     paths = [*Path(folder).glob("[!.]*"), *Path(folder).glob("policy/*")]
-    return {str(p.relative_to(folder)): p.read_bytes() for p in paths if p.is_file()}
+    return {
+        str(p.relative_to(folder)): p.read_bytes()
+        for p in paths
+        if p.is_file() and p.name != "version.txt"
+    }
 
 
 def replace_results(files):
@@ -84,7 +88,7 @@ def test_results_are_replaced_on_a_file_system_without_links(monkeypatch):
     monkeypatch.setattr(os, "symlink", refuse)
     replace_results({"a": b"old", "gone": b"old"})
     replace_results({"a": b"new"})
-    assert os.listdir("out") == ["a"] and contents() == {"a": b"new"}
+    assert sorted(os.listdir("out")) == ["a", "version.txt"] and contents() == {"a": b"new"}
 
 
 def is_a_whole_run(folder):
