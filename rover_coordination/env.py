@@ -70,7 +70,7 @@ class RoverEnv(ParallelEnv[str, Any, Any]):
         agents, self._episodes = self.possible_agents, 0
         self.observation_spaces = {agent: Box(0, np.inf, (SENSORS,)) for agent in agents}
         self.action_spaces = {agent: Box(-1, 1, (2,)) for agent in agents}
-        self.state_space = Box(-np.inf, np.inf, (3 * (scenario.rovers + scenario.pois),))
+        self.state_space = Box(-np.inf, np.inf, (3 * (scenario.rovers + scenario.poi_slots),))
         self._picture: Any = None
 
     def observation_space(self, agent: str) -> Any:

@@ -70,7 +70,9 @@ class Orders(NamedTuple):
     @classmethod
     def create(cls, scenario: Scenario, group_size: int) -> Self:
         ranges = close_ranges(scenario)._replace(far=FAR)
-        rovers, pois = scenario.rovers, scenario.pois
+        rovers, pois = scenario.rovers, scenario.poi_slots
+        places = Points.create(pois)
+        places.value[:] = 0
         return cls(
             ranges,
             scenario.max_move,
@@ -78,7 +80,7 @@ class Orders(NamedTuple):
             LEAST_GAIN * scenario.mean_poi_value / ranges.near,
             Points.create(rovers),
             ints(rovers),
-            Points.create(pois),
+            places,
             Points.create(2 * pois),
             Scores.create(rovers, pois),
             floats(2 * pois),
@@ -116,7 +118,7 @@ def plan(orders: Orders, rovers: Points, flags: Ints, pois: Points) -> None:
     for poi in blocks(pois.size):
         orders.pois.x[poi], orders.pois.y[poi] = pois.x[poi], pois.y[poi]
         orders.pois.value[poi] = pois.value[poi]
-    place_sites(orders.sites, pois)
+    place_sites(orders.sites, orders.pois)
     for rover in blocks(rovers.size):
         goals.x[rover], goals.y[rover] = rovers.x[rover], rovers.y[rover]
         goals.value[rover] = where((flags[rover] & UNSOUND) == CONTROLLER, 0.0, rovers.value[rover])
@@ -145,7 +147,7 @@ def place_sites(sites: Points, pois: Points) -> None:
         for other in range(pois.size):
             dx, dy = pois.x[other] - x, pois.y[other] - y
             distance_sq = dx * dx + dy * dy
-            closer = (distance_sq < least) & (distance_sq > 0.0)
+            closer = (distance_sq < least) & (distance_sq > 0.0) & (pois.value[other] > 0.0)
             least = where(closer, distance_sq, least)
             nearest_x = where(closer, pois.x[other], nearest_x)
             nearest_y = where(closer, pois.y[other], nearest_y)
@@ -176,7 +178,7 @@ def send_one(orders: Orders) -> bool:
         if orders.free[rover]:
             rate_sites(orders, rover)
             for place in range(sites.size):
-                if gains[place] > best:
+                if gains[place] > best and orders.pois.value[place % orders.pois.size]:
                     best, chosen, destination = gains[place], rover, place
     if chosen >= 0:
         goals.x[chosen], goals.y[chosen] = sites.x[destination], sites.y[destination]

@@ -8,15 +8,18 @@ from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE
 from rover_coordination.ros.process.installation import require_ros
 from rover_coordination.settings import values
+from rover_coordination.settings.places import VALUE
 from rover_coordination.settings.values import entries, items, number, several, text, whole
 
 HELP = """actions, and their settings as name:=value:
 
   start, pause, estop, release_estop
   take_out, put_back, put_back_at_start    rovers:=0,3 (their places in the fleet file, from 0)
-  fault     kind:=actuator rovers:=3,4 or fraction:=0.2; clear:=true mends
-            kind:=sticky poi_type:=A, or kind:=one_sided poi_type:=A side:=north
-  inject    pool:=A path:=DIR
+  add_poi     x:=1.5 y:=-0.5 (metres in the map frame), and optionally value:=4
+  remove_poi  poi:=7 (its number)
+  fault       kind:=actuator rovers:=3,4 or fraction:=0.2; clear:=true mends
+              kind:=sticky poi_type:=A, or kind:=one_sided poi_type:=A side:=north
+  inject      pool:=A path:=DIR
 
 Every action takes the swarm's namespace:=NAME."""
 ROVER = whole(0, 10**5)
@@ -26,6 +29,9 @@ PARSERS = {
     "rovers": lambda name, value: [ROVER.parse(name, each) for each in items(name, value)],
     "kind": lambda name, value: ",".join(KINDS.parse(name, value)),
     "fraction": number(0, 1).parse,
+    **dict.fromkeys("xy", values.COORDINATE.parse),
+    "value": VALUE.parse,
+    "poi": whole(0, 10**6).parse,
     "clear": values.SWITCH.parse,
     "path": lambda name, value: str(values.PATH.parse(name, value)),
 }
@@ -35,7 +41,10 @@ TAKES = {
     **dict.fromkeys(PER_ROBOT, ("rovers",)),
     "fault": ("kind", "rovers", "fraction", "clear", "poi_type", "side"),
     "inject": ("pool", "path"),
+    "add_poi": ("x", "y", "value"),
+    "remove_poi": ("poi",),
 }
+OPTIONAL = {"fault": TAKES["fault"], "add_poi": ("value",)}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,7 +54,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, settings: dict[str, str]) -> int:
     action, names = options.action, TAKES[options.action]
-    typed = entries("setting", settings, [*names, "namespace"], () if action == "fault" else names)
+    required = [name for name in names if name not in OPTIONAL.get(action, ())]
+    typed = entries("setting", settings, [*names, "namespace"], required)
     given: dict[str, Any] = {name: PARSERS.get(name, text)(name, typed[name]) for name in typed}
     if action == "fault" and not (given.get("kind") or given.get("clear")):
         raise InputError("give the fault's kind, or clear:=true")

@@ -8,6 +8,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -47,9 +48,12 @@ def write_text(path: Path, text: str) -> None:
 
 def write_table(path: Path, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
     with replacing(path) as file:
-        table = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
-        table.writerow(columns)
-        table.writerows(map(_cell, row) for row in rows)
+        write_rows(file, chain([columns], rows))
+
+
+def write_rows(file: IO[bytes], rows: Iterable[Iterable[Any]]) -> None:
+    table = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
+    table.writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: Any) -> Any:

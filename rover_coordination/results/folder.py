@@ -12,6 +12,7 @@ import yaml
 from numpy.typing import NDArray
 
 from rover_coordination.errors import InputError
+from rover_coordination.results.audit import COVERAGE_FILE, EVENTS_FILE
 from rover_coordination.results.files import read_arrays, replacing, write_arrays, write_bytes
 from rover_coordination.results.output import Output
 from rover_coordination.results.result import COLUMNS, Array, Result, Trace, window_ends
@@ -22,7 +23,10 @@ from rover_coordination.settings.registry import TASKS
 from rover_coordination.settings.scenario import FORMAT, Scenario
 from rover_coordination.settings.stored import CHECKPOINT as CHECKPOINT
 
-FILES = ("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png", CHECKPOINT)
+FILES = (
+    *("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png"),
+    *(COVERAGE_FILE, EVENTS_FILE, CHECKPOINT),
+)
 KEPT_POLICY = "policy"
 ROWS_AT_ONCE = 256  # so that a long run's scores are never all in memory as text
 
@@ -111,17 +115,24 @@ def read_result(folder: Path | str) -> Result:
     if not (folder / "scenario.yaml").is_file():
         raise InputError(f"{folder} is not a run folder: it has no scenario.yaml")
     scenario = Scenario(scenario=folder.absolute())
-    saved = read_arrays(folder / "trace.npz", *Trace._fields)
-    frames = saved["rovers"].shape[:1]
-    shapes = [saved[name].shape for name in Trace._fields]
-    rovers, pois = (*frames, scenario.rovers), (*frames, scenario.pois)
-    if shapes != [(), (*rovers, 3), (*pois, 4), rovers] or saved["stride"] < 1:
+    trace = read_trace(folder)
+    frames = trace.rovers.shape[:1]
+    rovers, pois = (*frames, scenario.rovers), (*frames, scenario.poi_slots)
+    if [array.shape for array in trace[1:]] != [(*rovers, 3), (*pois, 4), rovers, pois]:
         raise InputError(f"{folder / 'trace.npz'} does not match its scenario.yaml")
-    trace = Trace(int(saved["stride"]), saved["rovers"], saved["pois"], saved["faults"])
     controllers = read_arrays(folder / "controllers.npz", "weights")["weights"]
     return Result(
         scenario, _read_scores(folder / "scores.csv", scenario), controllers, trace, folder
     )
+
+
+def read_trace(folder: Path) -> Trace:
+    """That of format 1 has no gaps."""
+    saved = read_arrays(folder / "trace.npz", "stride", "rovers", "pois", "faults")
+    if saved["stride"].shape or saved["stride"] < 1:
+        raise InputError(f"{folder / 'trace.npz'} is damaged: its stride is no count of steps")
+    gaps = saved.get("gaps", np.zeros(saved["pois"].shape[:2], np.int32))
+    return Trace(int(saved["stride"]), saved["rovers"], saved["pois"], saved["faults"], gaps)
 
 
 def _read_scores(path: Path, scenario: Scenario) -> Array:

@@ -19,12 +19,15 @@ class Trace(NamedTuple):
 
     stride: int
     rovers: NDArray[np.float32]  # (frames, rovers, 3): x, y, heading
-    pois: NDArray[np.float32]  # (frames, pois, 4): x, y, value, observer or -1
+    pois: NDArray[np.float32]  # (frames, pois, 4): x, y, value (0: no POI), observer or -1
     faults: NDArray[np.int32]  # (frames, rovers)
+    gaps: NDArray[np.int32]  # (frames, pois): the steps since each was last observed in full
 
-    def until(self, step: int) -> "Trace":
+    def until(self, step: int, pois: int | None = None) -> "Trace":
+        """Optionally, with only so many POIs."""
         frames = step // self.stride
-        return Trace(self.stride, self.rovers[:frames], self.pois[:frames], self.faults[:frames])
+        places, gaps = self.pois[:frames, :pois], self.gaps[:frames, :pois]
+        return Trace(self.stride, self.rovers[:frames], places, self.faults[:frames], gaps)
 
 
 def window_ends(scenario: Scenario) -> NDArray[np.int64]:

@@ -1,15 +1,16 @@
-"""The `events` setting: faults by step, as a live run records them."""
+"""The `events` setting: faults and changes of POIs by step, as a live run records them."""
 
 from typing import Any
 
 from rover_coordination.errors import InputError
 from rover_coordination.faults import KINDS, Event
+from rover_coordination.settings.poi_events import POI_KINDS
 from rover_coordination.settings.registry import TASKS
 from rover_coordination.settings.values import SWITCH, Kind, choice, entries, items, text, whole
 
 # An event costs this much, plus one per rover. The limit keeps a run's scenario.yaml readable.
 EVENT_COST, MOST_COST = 10, 400_000
-_KIND = choice(*KINDS, *(kind for task in TASKS.values() for kind in task.events))
+_KIND = choice(*KINDS, *POI_KINDS, *(kind for task in TASKS.values() for kind in task.events))
 _COUNT = whole(0, 10**8)
 
 

@@ -71,7 +71,10 @@ class WorldSettings:
     poi_value_max: float = setting(WORLD, "5", VALUE, "Greatest value of a new POI.")
     poi_turnover: float = setting(WORLD, "0.025", number(0, 1),
         "Chance that a POI is replaced after each window.", shared=False)
+    neglected_after: float = setting(WORLD, "60", number(0, 1e9, never=math.inf),
+        "Seconds without a rover within min_distance, after which a POI is reported.", shared=False)
     if TYPE_CHECKING:
+        poi_slots: int = 0  # `pois`, and the numbers that added POIs can have
         places: tuple[Place, ...] = ()  # where POIs start, if `pois` lists them
 
     @property
@@ -221,7 +224,7 @@ class FaultSettings(WorldSettings):
     repair_rate: float = setting(FAULTS, "0", number(0, 1),
         "The chance per step that a rover is mended of the kinds in faults.", shared=False)
     events: tuple[Event, ...] = setting(FAULTS, "", EVENTS,
-        "Further faults by step. A live run records here what happened to it.", shared=False)
+        "Further faults, and changes of POIs, by step. A live run records its own here.", shared=False)
     communication_range: float = setting(FAULTS, "4", LENGTH,
         "Under the communication fault, evaluation and need count only rovers this close.")
     controller_noise: float = setting(FAULTS, "2", number(0, 100),
@@ -238,6 +241,8 @@ class LiveSettings(RobotSettings):
         "real: where a base's guard runs; auto is onboard for a base with no timeout, else here.")
     rejoin_within: float = setting(LIVE, "10", number(0, 3600),
         "real: seconds for which a robot may be held and still rejoin without a person's word.")
+    without_world: float = setting(LIVE, "0", number(0, 3600),
+        "real: seconds for which a majority of the robots carries on if the world node is lost.")
     use_sim_time: bool = setting(LIVE, "false", SWITCH,
         "real: follow /clock, for bases in a simulator. Never set it for hardware.")
     obstacles: tuple[Obstacle, ...] = setting(LIVE, "", OBSTACLES,

@@ -14,6 +14,7 @@ from rover_coordination.settings.groups import (
     RobotSettings,
 )
 from rover_coordination.settings.places import Arena
+from rover_coordination.settings.poi_events import POI_KINDS, poi_changes, slots_for
 from rover_coordination.settings.registry import TASKS
 from rover_coordination.settings.robots import MOST_ROBOTS, Profile, Robot
 from rover_coordination.settings.values import Metres
@@ -42,7 +43,7 @@ def pair_task_and_learner(values: dict[str, Any], given: dict[str, Any]) -> None
 
 
 def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
-    """Fill in what is automatic, and add `places` and `team`."""
+    """Fill in what is automatic, and add `places`, `poi_slots` and `team`."""
 
     def default(**automatic: Any) -> None:
         values.update({name: value for name, value in automatic.items() if given.get(name) is None})
@@ -79,6 +80,7 @@ def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
         values["pois"] = len(places)
     elif "pois" in given or values["arena"]:
         default(pois=count)
+    values["poi_slots"] = slots_for(values["pois"], values["events"])
     values["team"] = _team(values, room) if robots or all(profiles) else ()
 
 
@@ -168,6 +170,10 @@ def check(s: LiveSettings, faults: FaultSettings, learning: LearningSettings) ->
             f"on a map, rovers x pois must be at most {MOST_PAIRS:,}",
         ),
         (bool(s.map) and s.task_entry.episodes, f"task:={s.task} takes no map"),
+        (
+            s.without_world and s.task != "observation",
+            f"task:={s.task} needs its world node, so without_world must be 0",
+        ),
         (s.physical and s.start != "grid", "robots start on a grid, or where a fleet file says"),
         (
             s.backend == "real" and not s.physical,
@@ -177,8 +183,9 @@ def check(s: LiveSettings, faults: FaultSettings, learning: LearningSettings) ->
     for wrong, message in problems:
         if wrong:
             raise InputError(message)
+    kinds = *KINDS, *s.task_entry.events, *POI_KINDS * (not s.task_entry.episodes)
     for event in faults.events:
-        if event.kind not in (*KINDS, *s.task_entry.events):
+        if event.kind not in kinds:
             raise InputError(f"task:={s.task} has no event of the kind {event.kind}")
         if event.step > last:
             raise InputError(f"an event at step {event.step} is past the end; choose up to {last}")
@@ -186,13 +193,16 @@ def check(s: LiveSettings, faults: FaultSettings, learning: LearningSettings) ->
             raise InputError(
                 f"an event names rover {max(event.rovers)}; choose up to {s.rovers - 1}"
             )
-    for x, y, _ in s.places:
-        if s.floor.clearance(x, y) < 0:
-            raise InputError(
-                f"the POI at ({x:.10g}, {y:.10g}) is outside the arena, {_span(s.floor)}"
-            )
+    for x, y, _ in (*s.places, *(place for _, place in poi_changes(faults.events) if place)):
+        check_poi(s, x, y)
     for problem in crowding(s, [robot.start for robot in s.team]):
         raise InputError(problem)
+
+
+def check_poi(s: RobotSettings, x: float, y: float) -> None:
+    """Whether one may be listed or added at a place in metres."""
+    if s.floor.clearance(x, y) < 0:
+        raise InputError(f"the POI at ({x:.10g}, {y:.10g}) is outside the arena, {_span(s.floor)}")
 
 
 def most_seen(scenario: RobotSettings) -> float:

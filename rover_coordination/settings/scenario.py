@@ -1,14 +1,18 @@
 """`Scenario` feeds YAML files, both command lines, ROS parameters, help and the reference page."""
 
+import copy
+from collections.abc import Iterable
 from dataclasses import Field, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from rover_coordination.errors import InputError
+from rover_coordination.faults import Event
 from rover_coordination.settings import groups, rules, table
 from rover_coordination.settings.files import locate, parse_yaml, read_yaml, shipped
 from rover_coordination.settings.parameters import world_settings
 from rover_coordination.settings.plugins import Plugin
+from rover_coordination.settings.poi_events import MOST_ADDED, poi_changes
 from rover_coordination.settings.registry import TASKS
 from rover_coordination.settings.robots import Profile
 from rover_coordination.settings.stored import FORMAT_1, stored_sensors
@@ -61,6 +65,12 @@ class Scenario(
             **{"scenario": ""} | self.__dict__["_given"] | entries("setting", changes, NAMES)
         )
 
+    def steerable(self) -> "Scenario":
+        """A copy with room for the POIs that an operator may add. Scores do not depend on that."""
+        roomy = copy.copy(self)
+        roomy.__dict__["poi_slots"] = self.pois + MOST_ADDED * (not self.task_entry.episodes)
+        return roomy
+
     @property
     def plugins(self) -> dict[str, Plugin]:
         chosen = {"task": self.task, "learner": self.learner, "evaluation": self.evaluation}
@@ -69,10 +79,17 @@ class Scenario(
     @property
     def bound(self) -> float:
         """About the most G per window: that of seeing from `min_distance` all the POIs one can."""
+        return self.bound_after(self.events)
+
+    def bound_after(self, events: Iterable[Event]) -> float:
+        """With the POIs that these events add, and without those that they remove."""
         if self.task_entry.episodes:
             return 1.0
-        seen = self.pois if self.places else rules.most_seen(self)
-        return self.window * seen * self.mean_poi_value / self.min_distance**2
+        changes, mean = dict(poi_changes(events)), self.mean_poi_value
+        added = sum(place[2] for place in changes.values() if place)
+        kept = self.pois - sum(number < self.pois for number in changes)
+        seen = 1.0 if self.places else rules.most_seen(self) / self.pois
+        return self.window * seen * (kept * mean + added or mean) / self.min_distance**2
 
     def as_plain(self, *titles: str) -> dict[str, Any]:
         """The settings of the given groups, as numbers, text and lists that read back the same."""

@@ -56,7 +56,7 @@ class CoupledEvaluation(NamedTuple):
 
     @classmethod
     def create(cls, scenario: WorldSettings, kind: int, communication_range: float) -> Self:
-        everyone, local = (Ranking.create(scenario.pois, scenario.coupling) for _ in range(2))
+        everyone, local = (Ranking.create(scenario.poi_slots, scenario.coupling) for _ in range(2))
         return cls(
             kind, communication_range, everyone, local, np.zeros(scenario.rovers + 1, np.uint32)
         )

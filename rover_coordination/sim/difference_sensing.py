@@ -65,7 +65,8 @@ class DifferenceSensors(NamedTuple):
 
     @classmethod
     def create(cls, scenario: Scenario, group_size: int) -> Self:
-        ranges = close_ranges(scenario)
+        ranges, calls = close_ranges(scenario), floats(scenario.poi_slots)
+        calls[: scenario.pois] = FAR
         return cls(
             ranges,
             scenario.max_move,
@@ -74,11 +75,11 @@ class DifferenceSensors(NamedTuple):
             scenario.communication_range,
             (float(scenario.size[0]), float(scenario.size[1])),
             math.ceil(max(scenario.size) / scenario.max_move / 2),
-            Scores.create(scenario.rovers, scenario.pois),
-            floats(scenario.pois) + np.float32(FAR),
+            Scores.create(scenario.rovers, scenario.poi_slots),
+            calls,
             floats(group_size),
             np.zeros(scenario.rovers + 1, np.uint32),
-            Scores.create(scenario.rovers, scenario.pois),
+            Scores.create(scenario.rovers, scenario.poi_slots),
         )
 
     @kernel

@@ -27,7 +27,9 @@ class Evaluation(NamedTuple):
     @classmethod
     def create(cls, scenario: WorldSettings, kind: int, communication_range: float) -> Self:
         known = np.zeros(scenario.rovers + 1, np.uint32)
-        return cls(kind, communication_range, known, Scores.create(scenario.rovers, scenario.pois))
+        return cls(
+            kind, communication_range, known, Scores.create(scenario.rovers, scenario.poi_slots)
+        )
 
     @kernel
     def score_team(self, world: World) -> None:

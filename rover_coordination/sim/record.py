@@ -8,6 +8,7 @@ import numpy as np
 from rover_coordination.faults import STOPPED
 from rover_coordination.results.result import COLUMNS, Trace
 from rover_coordination.settings.groups import WorldSettings
+from rover_coordination.sim.coverage import GAP, Coverage, tally_coverage
 from rover_coordination.sim.evaluation import assign
 from rover_coordination.sim.points import refile
 from rover_coordination.sim.scoring import observer_of
@@ -23,6 +24,7 @@ class Record(NamedTuple):
     differences: Floats  # per rover: D summed over the current window, or the one just ended
     odometers: Floats  # (4, rovers): the last x and y, and the window's distance and working steps
     trace: Trace
+    coverage: Coverage
     steps: int
 
     @classmethod
@@ -33,18 +35,20 @@ class Record(NamedTuple):
         trace = Trace(
             stride,
             np.zeros((frames, scenario.rovers, 3), np.float32),
-            np.zeros((frames, scenario.pois, 4), np.float32),
+            np.zeros((frames, scenario.poi_slots, 4), np.float32),
             np.zeros((frames, scenario.rovers), np.int32),
+            np.zeros((frames, scenario.poi_slots), np.int32),
         )
         windows = np.zeros((scenario.windows, len(COLUMNS)))
         arrays = windows, floats(scenario.rovers), floats(4, scenario.rovers)
-        return cls(*arrays, trace, scenario.steps)
+        return cls(*arrays, trace, Coverage.create(scenario, traced), scenario.steps)
 
 
 @kernel
 def score_step(world: World, evaluation: Any, record: Record, step: int) -> None:
     """Call this when the rovers have made their moves of `step`."""
     assign(evaluation, world, step)
+    tally_coverage(world, record.coverage)
     tally(world, record, step)
     tally_travel(world, record, step)
     if (step + 1) % world.window == 0:
@@ -72,7 +76,7 @@ def tally(world: World, record: Record, step: int) -> None:
             record.windows[window, 1 + faulty] = total / count if count else math.nan
     frame, skipped = divmod(step, record.trace.stride)
     if skipped == record.trace.stride - 1 and frame < len(record.trace.rovers):
-        trace_frame(world, record.trace, frame)
+        trace_frame(world, record.trace, record.coverage, frame)
 
 
 @kernel
@@ -94,13 +98,14 @@ def tally_travel(world: World, record: Record, step: int) -> None:
 
 
 @kernel
-def trace_frame(world: World, trace: Trace, frame: int) -> None:
+def trace_frame(world: World, trace: Trace, coverage: Coverage, frame: int) -> None:
     rovers, pois = world.rovers, world.pois
     for rover in range(rovers.size):
         trace.faults[frame, rover] = world.faults[rover]
         for field, values in enumerate((rovers.x, rovers.y, rovers.heading)):
             trace.rovers[frame, rover, field] = values[rover]
     for poi in range(pois.size):
+        trace.gaps[frame, poi] = coverage.present[poi, GAP]
         trace.pois[frame, poi, 3] = observer_of(world.scores, poi)
         for field, values in enumerate((pois.x, pois.y, pois.value)):
             trace.pois[frame, poi, field] = values[poi]

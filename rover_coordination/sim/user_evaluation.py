@@ -41,7 +41,7 @@ class UserEvaluation:
         """Absent and dead rovers are left out, and get 0."""
         present, evaluations = world.health.flags[rovers] & GONE == 0, np.zeros(len(rovers))
         if self.function and present.any():
-            pois = self._pois
+            pois = self._pois[self._pois[:, 2] > 0]
             found = self.function(
                 self._rovers[rovers[present]], pois[:, :2].copy(), pois[:, 2].copy()
             )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rover_coordination.settings.places import Place
 from rover_coordination.settings.rules import check_resolution, grid_cell
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.sim.health import Health
@@ -34,6 +35,7 @@ class World(NamedTuple):
     scoring: Ranges
     poi_values: tuple[float, float]
     poi_turnover: float
+    own_pois: int  # the scenario's. Later numbers are for added POIs, and a value of 0 is no POI.
     numbers: Ints  # 0, 1, 2, ... for as many rovers or POIs as there are
     rovers: Points
     pois: Points
@@ -64,14 +66,16 @@ def create_world(scenario: Scenario, trial: int) -> World:
         scoring=Ranges.create(scenario.min_distance, scenario.scoring_range),
         poi_values=(scenario.poi_value_min, scenario.poi_value_max),
         poi_turnover=0.0 if scenario.task_entry.episodes else scenario.poi_turnover,
-        numbers=numbers(max(scenario.rovers, scenario.pois)),
+        own_pois=scenario.pois,
+        numbers=numbers(max(scenario.rovers, scenario.poi_slots)),
         rovers=Points.create(scenario.rovers, grid),
-        pois=Points.create(scenario.pois, grid),
+        pois=Points.create(scenario.poi_slots, grid),
         faults=ints(scenario.rovers),
         health=Health.create(scenario, key, numbers(scenario.rovers)),
-        scores=Scores.create(scenario.rovers, scenario.pois),
+        scores=Scores.create(scenario.rovers, scenario.poi_slots),
         evaluations=floats(scenario.rovers),
     )
+    world.pois.value[scenario.pois :] = 0
     scatter(world)
     _place(world, scenario)
     file_everything(world)
@@ -91,8 +95,17 @@ def _place(world: World, scenario: Scenario) -> None:
         cells = [grid_cell(number, count, *scenario.size) for number in range(count)]
         rovers.x[:count], rovers.y[:count] = np.transpose(cells)
     if scenario.places:
-        x, y, pois.value[: pois.size] = np.transpose(scenario.places)
-        pois.x[: pois.size], pois.y[: pois.size] = scenario.to_units(x, y)
+        x, y, pois.value[: scenario.pois] = np.transpose(scenario.places)
+        pois.x[: scenario.pois], pois.y[: scenario.pois] = scenario.to_units(x, y)
+
+
+def place_poi(world: World, scenario: Scenario, number: int, place: Place | None) -> None:
+    """Put a POI at a place in metres, or with None remove it."""
+    pois, world.scores.observed[number] = world.pois, 0
+    pois.value[number] = place[2] if place else 0
+    if place:
+        pois.x[number], pois.y[number] = scenario.to_units(*place[:2])
+    file_everything(world)
 
 
 @entry
@@ -114,11 +127,15 @@ def file_everything(world: World) -> None:
 
 @kernel
 def replace_pois(world: World, step: int, chance: float) -> None:
-    """With the given chance, each POI vanishes and an unrelated one appears."""
+    """With the given chance, each POI vanishes and an unrelated one appears.
+
+    One that has been added or removed stays so.
+    """
     pois, (low, high) = world.pois, world.poi_values
     for poi in blocks(pois.size):
         source = stream(world.key, Purpose.POIS, world.numbers[poi], step)
-        gone = uniform(source, 0) < chance
+        own = (world.numbers[poi] < world.own_pois) & (pois.value[poi] > 0.0)
+        gone = own & (uniform(source, 0) < chance)
         world.scores.observed[poi] = where(gone, 0.0, world.scores.observed[poi])
         pois.x[poi] = where(gone, world.width * uniform(source, 1), pois.x[poi])
         pois.y[poi] = where(gone, world.height * uniform(source, 2), pois.y[poi])

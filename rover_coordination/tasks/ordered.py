@@ -178,9 +178,10 @@ class OrderedTask(Task):
         self._begin_episode()
 
     def saver(self) -> Callable[[Path], None]:
-        team, rows = self.deployment.team, list(self._rows)
+        team, rows, save_common = self.deployment.team, list(self._rows), super().saver()
 
         def save(folder: Path) -> None:
+            save_common(folder)
             write_table(folder / "episodes.csv", COLUMNS, rows)
             amfl.save_team(team, folder)
 

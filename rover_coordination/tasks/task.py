@@ -11,14 +11,16 @@ import numpy as np
 from rover_coordination.agents.agent import Briefing
 from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE, Event
+from rover_coordination.results.audit import write_coverage, write_planned
 from rover_coordination.settings import events
+from rover_coordination.settings.poi_events import POI_KINDS, poi_change, slots_for
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.settings.values import several
 from rover_coordination.sim import schedule
 from rover_coordination.sim.coupling import create_evaluation
 from rover_coordination.sim.record import Record, score_step
 from rover_coordination.sim.user_evaluation import UserEvaluation
-from rover_coordination.sim.world import create_world
+from rover_coordination.sim.world import create_world, place_poi
 from rover_coordination.simd import Doubles, compiled_for, entry
 
 _score_step = entry(score_step)
@@ -32,6 +34,7 @@ class Task:
 
     compiled = False  # whether the engine may do its steps in compiled code, without calling it
     live = False  # whether steps go on while it works in the background
+    pois_used: int  # no POI has had a number this high
 
     def __init__(
         self, scenario: Scenario, trial: int, traced: bool, resumed: Path | None = None
@@ -66,7 +69,12 @@ class Task:
         return due
 
     def apply(self, event: Event) -> None:
-        schedule.apply(event, self.world.faults)
+        if event.kind in POI_KINDS:
+            number, place = poi_change(event)
+            place_poi(self.world, self.scenario, number, place)
+            self.pois_used = max(self.pois_used, number + 1)
+        else:
+            schedule.apply(event, self.world.faults)
 
     def end_step(self, choices: dict[int, int]) -> None:
         """Score the rovers where they now are. `choices` are what they reported, by rover."""
@@ -106,7 +114,7 @@ class Task:
     def check_room(self) -> None:
         """Half is kept for the world's own events, so that the record can always be read back."""
         if self._cost > events.MOST_COST // 2:
-            raise InputError("this run has recorded as many faults as a scenario file can hold")
+            raise InputError("this run has recorded as many events as a scenario file can hold")
 
     def happen(self, event: Event) -> Event | None:
         """Apply and record an event at this step. Returns the part of it that changed anything."""
@@ -123,6 +131,7 @@ class Task:
 
     def keep_events(self, recorded: Sequence[Event]) -> None:
         self.events, self._cost = list(recorded), sum(map(events.cost, recorded))
+        self.pois_used = slots_for(self.scenario.pois, recorded)
 
     def briefing(self) -> Briefing:
         return Briefing()
@@ -144,4 +153,11 @@ class Task:
 
     def saver(self) -> Callable[[Path], None]:
         """A function that writes its own files as they are now. Another thread may call it later."""
-        return lambda folder: None
+        coverage, last = self.record.coverage.table(self.scenario), self.step - 1
+
+        def save(folder: Path) -> None:
+            write_coverage(folder, coverage)
+            if not self.live:  # the world node keeps a log of its own
+                write_planned(folder, schedule.Schedule(self.scenario, self.world.key).due(last))
+
+        return save

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import zip_longest
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from rover_coordination.settings.scenario import Scenario
 # The first that applies wins.
 STATES = {
     "absent": "#BBBBBB",
+    "held": "#EE3377",
     "dropped": "#777777",
     "dead": "#444444",
     "stuck": "#000000",
@@ -28,7 +30,7 @@ STATES = {
     "healthy": "#0072B2",
 }
 MARKED = {"sticky": "stuck", "one_sided": "stuck"}  # the colours of events that befall POIs
-POI_COLOUR = "#009E73"
+POI_COLOUR, ALARM_COLOUR = "#009E73", "#CC0000"
 TRAIL_STEPS = 12
 MOST_CURVE_POINTS, MOST_MARKS = 400, 40
 
@@ -43,16 +45,29 @@ class Frame(NamedTuple):
     rovers: NDArray[Any]  # (n, 3): x, y, heading
     faults: NDArray[Any]  # (n,)
     trails: NDArray[Any]  # (k, n, 2), oldest first
-    pois: NDArray[Any]  # (m, 4): x, y, value as a share of the greatest, observer or -1
+    pois: NDArray[Any]  # (m, 4): x, y, value as a share of the greatest (0: none), observer or -1
+    neglected: NDArray[Any]  # (m,)
     curve: NDArray[Any]  # (w, 2): step, G
     bound: float
     marks: list[tuple[int, str]]  # when faults came and went
     poi_labels: Sequence[str] = ()
     rover_labels: Sequence[str] = ()
+    holds: Sequence[str] = ()  # what holds each real robot back, if anything
 
 
-def state_of(flags: int) -> str:
-    return next(name for name in STATES if name == "healthy" or flags & faults.KINDS[name])
+def state_of(flags: int, hold: str = "") -> str:
+    applies = {"held": bool(hold), "healthy": True}
+    return next(name for name in STATES if applies.get(name, flags & faults.KINDS.get(name, 0)))
+
+
+def colours(frame: Frame) -> list[str]:
+    """Of the rovers."""
+    return [STATES[state_of(*each)] for each in zip_longest(frame.faults.tolist(), frame.holds)]
+
+
+def poi_sizes(frame: Frame) -> NDArray[Any]:
+    """Their drawn widths, where that of the scenario's greatest is 1."""
+    return np.asarray(frame.pois[:, 2].clip(0.3, 1.5) * (frame.pois[:, 2] > 0))
 
 
 def describe_faults(flags: int) -> str:
@@ -66,6 +81,8 @@ def headline(frame: Frame) -> str:
     ]
     if len(frame.curve):
         parts.insert(1, f"G {frame.curve[-1, 1]:.3g}")
+    if frame.neglected.any():
+        parts.append(f"{np.count_nonzero(frame.neglected)} neglected")
     return "   ".join([*parts, frame.status]).strip()
 
 
@@ -99,6 +116,11 @@ def labels(frame: Frame) -> list[tuple[str, float, float]]:
     return [(text, float(place[0]), float(place[1] + lift)) for text, place in pairs]
 
 
+def nearest_poi(frame: Frame, place: tuple[float, float]) -> int:
+    distances = np.hypot(*(frame.pois[:, :2] - place).T)
+    return int(np.where(frame.pois[:, 2] > 0, distances, np.inf).argmin())
+
+
 def sight_lines(frame: Frame) -> NDArray[Any]:
     """(k, 2, 2): from each observed POI to the rover that scores it."""
     seen = frame.pois[frame.pois[:, 3] >= 0]
@@ -127,11 +149,16 @@ def marks_of(
     return sorted(mark for mark in marks if mark[0] <= step)[-MOST_MARKS:]
 
 
+def neglected(scenario: Scenario, gaps: NDArray[Any]) -> NDArray[Any]:
+    """`gaps` are steps."""
+    return gaps * scenario.seconds_per_step > scenario.neglected_after
+
+
 class FrameMaker:
     """Makes frames of a world while it runs."""
 
-    def __init__(self, scenario: Scenario, world: Any) -> None:
-        self._scenario, self._world = scenario, world
+    def __init__(self, scenario: Scenario, world: Any, coverage: Any = None) -> None:
+        self._scenario, self._world, self._coverage = scenario, world, coverage
         self._trails: deque[NDArray[Any]] = deque(maxlen=TRAIL_STEPS)
         self.note_step()
 
@@ -142,7 +169,9 @@ class FrameMaker:
         self, step: int, status: str, team_scores: NDArray[Any], events: Sequence[faults.Event]
     ) -> Frame:
         scenario, scores, (rovers, pois) = self._scenario, self._world.scores, self._world.tables()
+        pois = pois[: max(scenario.pois, len(np.trim_zeros(pois[:, 2], "b")))]
         observers = np.where(scores.observed > 0, scores.observer, -1)[: len(pois)]
+        gaps = self._coverage.gaps(pois) if self._coverage else np.zeros(len(pois))
         return Frame(
             step=step,
             steps=scenario.steps,
@@ -152,8 +181,9 @@ class FrameMaker:
             faults=self._world.faults[: len(rovers)],
             trails=np.swapaxes(self._trails, 1, 2)[:, : len(rovers)],
             pois=np.column_stack([pois / [1, 1, scenario.poi_value_max], observers]),
+            neglected=neglected(scenario, gaps),
             curve=curve_of(team_scores, scenario),
-            bound=scenario.bound,
+            bound=scenario.bound_after(event for event in events if event.step <= step),
             marks=marks_of(scenario, events, step),
         )
 
@@ -171,8 +201,9 @@ def frame_of(result: Result, index: int, trail_steps: int = TRAIL_STEPS) -> Fram
         faults=trace.faults[index],
         trails=trace.rovers[max(0, index - trail_steps // trace.stride) : index + 1, :, :2],
         pois=trace.pois[index] / [1, 1, scenario.poi_value_max, 1],
+        neglected=neglected(scenario, trace.gaps[index]),
         curve=curve_of(result.G[0, : scenario.windows_by(step)], scenario),
-        bound=scenario.bound,
+        bound=scenario.bound_after(event for event in scenario.events if event.step < step),
         marks=marks_of(scenario, scenario.events, step),
         poi_labels=ascii_uppercase[: scenario.pois * scenario.task_entry.episodes],
     )

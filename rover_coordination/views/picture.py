@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from rover_coordination.errors import InputError
 from rover_coordination.views import frame as shapes
-from rover_coordination.views.frame import POI_COLOUR, STATES, Frame
+from rover_coordination.views.frame import ALARM_COLOUR, POI_COLOUR, STATES, Frame
 
 INCHES = (9.6, 4.8)
 MAP_BOX, CHART_BOX = (0.02, 0.04, 0.46, 0.87), (0.57, 0.3, 0.4, 0.61)
@@ -29,6 +29,7 @@ class Picture:
         self._trails = LineCollection([], linewidths=1.0, alpha=0.35)
         self._sights = LineCollection([], linewidths=0.8, colors=POI_COLOUR, linestyles=":")
         self._pois = arena.scatter([], [], color=POI_COLOUR, alpha=0.55, lw=0, clip_on=False)
+        self._neglected = arena.scatter([], [], 200, "none", edgecolors=ALARM_COLOUR, clip_on=False)
         self._rovers = PolyCollection([], edgecolors="white", lw=0.5, zorder=3, clip_on=False)
         self._chosen = arena.scatter([], [], 420, "none", edgecolors="black", zorder=4)
         for collection in (self._trails, self._sights, self._rovers):
@@ -38,27 +39,30 @@ class Picture:
         (self._curve,) = chart.plot([], [], color="black", linewidth=1.5)
         self._title = figure.text(0.02, 0.94, "waiting for a swarm", fontsize=12, parse_math=False)
         keys = [(colour, DART, name) for name, colour in STATES.items()]
-        keys = [*keys[::-1], (POI_COLOUR, "\N{BLACK CIRCLE}", "POI"), ("0.4", "- -", "bound")]
+        keys = [*keys[::-1], (POI_COLOUR, "\N{BLACK CIRCLE}", "POI")]
+        keys += [(ALARM_COLOUR, "\N{WHITE CIRCLE}", "neglected"), ("0.4", "- -", "bound")]
         for number, (colour, symbol, name) in enumerate(keys):
             place = 0.52 + 0.13 * (number // 4), 0.135 - 0.038 * (number % 4)
             figure.text(*place, f"{symbol} {name}", color=colour, fontsize=8)
         self._labels: list[Any] = []
         self.moving: list[Any] = [self._trails, self._sights, self._pois, self._rovers]
-        self.moving += [self._chosen, self._marks, self._curve, self._title]
+        self.moving += [self._neglected, self._chosen, self._marks, self._curve, self._title]
 
     def show(self, frame: Frame, chosen: int | None = None) -> bool:
-        colours = [STATES[shapes.state_of(flags)] for flags in frame.faults.tolist()]
+        colours = shapes.colours(frame)
         self._rovers.set(verts=shapes.darts(frame), facecolors=colours)
         self._trails.set(segments=shapes.paths(frame), color=colours)
         self._sights.set_segments(list(shapes.sight_lines(frame)))
-        areas = 150 * min(1.0, 30 / len(frame.pois)) * np.maximum(frame.pois[:, 2], 0.3) ** 2
-        self._pois.set(offsets=frame.pois[:, :2], sizes=areas)
+        area = 150 * min(1.0, 30 / len(frame.pois))
+        self._pois.set(offsets=frame.pois[:, :2], sizes=area * shapes.poi_sizes(frame) ** 2)
+        self._neglected.set(offsets=frame.pois[frame.neglected, :2], sizes=[1.8 * area])
         self._chosen.set_offsets(frame.rovers[[] if chosen is None else [chosen], :2])
         self._write(shapes.labels(frame))
         self._curve.set_data(*frame.curve.T)
         self._marks.set_segments([[(step, 0), (step, 1)] for step, _ in frame.marks])
         self._marks.set_color([STATES[kind] for _, kind in frame.marks])
-        self._title.set_text(shapes.headline(frame))
+        ink = ALARM_COLOUR if frame.status.startswith("e-stopped") else "black"
+        self._title.set(text=shapes.headline(frame), color=ink)
         highest = frame.curve[:, 1].max(initial=0) / frame.bound
         top = frame.bound * (np.ceil(highest * 4) / 4 if highest > 1.15 else 1.15)
         limits = *frame.size, frame.steps, top
@@ -97,6 +101,10 @@ class Animated(Picture):
             self._canvas.restore_region(self._background)
             self._draw_moving()
         self._canvas.blit(self.figure.bbox)
+
+    def place_at(self, event: Any) -> tuple[float, float] | None:
+        """Where on the map a mouse event is, in world units."""
+        return (event.xdata, event.ydata) if event.inaxes is self._map else None
 
     def image(self) -> np.ndarray:
         """(height, width, 3), valid until the next `paint`."""

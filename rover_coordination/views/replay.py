@@ -16,7 +16,7 @@ from rover_coordination.progress import Progress
 from rover_coordination.results.files import replacing
 from rover_coordination.results.folder import read_result
 from rover_coordination.results.result import Result
-from rover_coordination.views.frame import POI_COLOUR, STATES, frame_of
+from rover_coordination.views.frame import ALARM_COLOUR, POI_COLOUR, STATES, frame_of
 from rover_coordination.views.picture import offscreen
 
 FRAMES_PER_SECOND = 20
@@ -53,7 +53,8 @@ def _images(result: Result, indices: list[int], width: int) -> Iterator[Image.Im
 
 def _write_gif(file: IO[bytes], images: Iterator[Image.Image]) -> None:
     """One palette, of each ink fading into white, keeps colours steady and the file small."""
-    inks = np.array([ImageColor.getrgb(ink) for ink in (*STATES.values(), POI_COLOUR, "black")])
+    names = *STATES.values(), POI_COLOUR, ALARM_COLOUR, "black"
+    inks = np.array([ImageColor.getrgb(name) for name in names])
     shades = 255 + np.multiply.outer([1, 0.8, 0.55, 0.35, 0.15], inks - 255)
     palette = Image.new("P", (1, 1))
     palette.putpalette([255, 255, 255, *shades.astype(int).ravel().tolist()])

@@ -80,7 +80,7 @@ def test_fault_messages_take_effect_and_replay(launcher, probe):
     probe.until(lambda: seen[-1].faults[0] & 128)
     faults.publish(msg.Fault(clear=True))
     probe.until(lambda: not any(seen[-1].faults))
-    assert swarm.finish().count("ignoring a fault message") == len(malformed)
+    assert swarm.finish().count("refusing fault") == len(malformed)
     assert_replays_offline()
 
 

@@ -59,7 +59,7 @@ def test_the_team_recovers_from_a_sticky_fault_by_injection(launcher, probe, tra
         assert reply.result().success == success
     probe.until(lambda: scores[-1].g >= 0.9)
     swarm.signal()
-    assert "ignoring a fault message" in swarm.finish()
+    assert "refusing fault" in swarm.finish()
     assert episodes()[-1]["sticky"] == "A" and len(amfl.load_team("live").pools[0].behaviours) == 6
     assert_replays_offline()
     assert rovers("replay", "live", "--frames", 5).returncode == 0

@@ -15,19 +15,21 @@ import numpy as np
 from rover_coordination.agents.runner import weight_count
 from rover_coordination.errors import InputError
 from rover_coordination.results import checkpoint
-from rover_coordination.results.files import read_arrays, write_arrays
+from rover_coordination.results.files import write_arrays
 from rover_coordination.results.folder import (
     CHECKPOINT,
     from_format_1,
     inputs_of,
     open_run,
+    read_trace,
     write_result,
 )
 from rover_coordination.results.result import Result
-from rover_coordination.ros.process.launcher import LAUNCHER
+from rover_coordination.ros.process.launcher import LAUNCHER, is_respawned
 from rover_coordination.settings.events import EVENTS
 from rover_coordination.settings.registry import TASKS, load
 from rover_coordination.settings.scenario import Scenario
+from rover_coordination.sim.coverage import MOST_GONE
 from rover_coordination.sim.plausibility import plausible
 from rover_coordination.simd import COMPILED
 from rover_coordination.tasks.task import Task
@@ -39,9 +41,10 @@ class LiveRun:
     def __init__(self, scenario: Scenario) -> None:
         self.saved = checkpoint.unfinished(scenario)
         resumed = checkpoint.place(scenario) if self.saved else None
-        self.output = open_run(scenario, resumed, joining=LAUNCHER in os.environ)
+        begun = resumed or (checkpoint.place(scenario) if is_respawned() else None)
+        self.output = open_run(scenario, begun, joining=LAUNCHER in os.environ)
         self._inputs = inputs_of(scenario, resumed)
-        self.task: Task = load(TASKS, scenario.task)(scenario, 0, True, resumed)
+        self.task: Task = load(TASKS, scenario.task)(scenario.steerable(), 0, True, resumed)
         self.task.live, _ = True, self.task.score_function
         self.name, self.compiled = secrets.token_hex(4), COMPILED
         for frames in self.task.record.trace[1:]:
@@ -65,7 +68,7 @@ class LiveRun:
         """A function that writes the run as it is now. Another thread may call it later."""
         task, controllers = self.task, self.controllers[self.reported_at >= 0]
         recorded, scores, save_task = list(task.events), task.scores[None], task.saver()
-        trace = task.record.trace.until(task.step)
+        trace = task.record.trace.until(task.step, task.pois_used)
 
         def save(folder: Path) -> Result:
             scenario = task.scenario.replace(events=recorded)
@@ -77,10 +80,13 @@ class LiveRun:
         return save
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        task, world = self.task, self.task.world
+        task, world, coverage = self.task, self.task.world, self.task.record.coverage
         arrays = {
-            f"{kind}_{field}": getattr(points, field)[: points.size]
-            for kind, points in (("rover", world.rovers), ("poi", world.pois))
+            f"{kind}_{field}": getattr(points, field)[:count]
+            for kind, points, count in (
+                ("rover", world.rovers, world.rovers.size),
+                ("poi", world.pois, task.pois_used),
+            )
             for field in ("x", "y", "heading", "value")
         }
         return arrays | {
@@ -89,6 +95,8 @@ class LiveRun:
             "odometers": task.record.odometers[:, : world.rovers.size],
             "onsets": world.health.onsets[:, : world.rovers.size],
             "windows": task.record.windows[: task.step // task.scenario.window + 1],
+            "coverage": coverage.present[: task.pois_used],
+            "coverage_gone": coverage.gone[: coverage.used[0]],
             "controllers": self.controllers,
             "reported_at": self.reported_at,
         }
@@ -113,6 +121,7 @@ class LiveRun:
         list(task.schedule.due(task.step))  # these have happened
         if "odometers" not in saved:
             saved = self._from_format_1(saved)
+        task.record.coverage.used[0] = min(len(saved.get("coverage_gone", ())), MOST_GONE)
         for name, array in self._arrays().items():
             if name not in saved or saved[name].shape != array.shape:
                 raise InputError(f"{folder / CHECKPOINT} is damaged: its {name} do not fit")
@@ -121,14 +130,16 @@ class LiveRun:
         # The trace is saved less often. Its last frame stands in for those that are missing.
         trace = task.record.trace.until(task.step)
         with suppress(InputError):
-            kept = read_arrays(folder / "trace.npz", *trace._fields)
-            for frames, name in zip(trace[1:], trace._fields[1:], strict=True):
-                if count := len(kept[name]):
-                    frames[...] = kept[name][np.minimum(np.arange(len(frames)), count - 1)]
+            for frames, kept in zip(trace[1:], read_trace(folder)[1:], strict=True):
+                if count := len(kept):
+                    frames[:, : kept.shape[1]] = kept[np.minimum(np.arange(len(frames)), count - 1)]
 
     def _from_format_1(self, saved: dict[str, Any]) -> dict[str, Any]:
-        """It knew no travel, and no gradual faults."""
-        fresh = {name: self._arrays()[name] for name in ("odometers", "onsets")}
+        """It knew no travel, no coverage and no gradual faults."""
+        fresh = {
+            name: self._arrays()[name]
+            for name in ("odometers", "onsets", "coverage", "coverage_gone")
+        }
         with suppress(KeyError, ValueError):  # `_restore` names what is damaged
             fresh["windows"] = np.pad(saved["windows"], ((0, 0), (0, 1)), constant_values=np.nan)
             fresh["controllers"] = from_format_1(saved["controllers"], self.task.scenario)

@@ -21,6 +21,8 @@ from rover_coordination.simd import compiled_for, floats
 from rover_coordination.tasks.task import Task
 from rover_coordination.views.frame import Frame, FrameMaker, describe_faults, headline
 
+MOST_NAMED = 10  # neglected POIs
+
 
 class Monitor:
     def __init__(
@@ -37,7 +39,7 @@ class Monitor:
         world = task.world
         sensing = self._sensors, world.rovers, world.pois, world.sensing
         self._sense = partial(compiled_for(sense_all, *sensing), *sensing)
-        self._frames = FrameMaker(scenario, world)
+        self._frames = FrameMaker(scenario, world, task.record.coverage)
         self._differences = np.zeros(scenario.rovers, np.float32)
         self._markers = Markers(
             (scenario.floor.left, scenario.floor.bottom), scenario.metres_per_unit
@@ -75,11 +77,11 @@ class Monitor:
         task, (progress, poi_labels, rover_labels, _) = self._task, self._task.captions()
         status = f"{self._status()}   {progress}".strip()
         frame = self._frames.frame(task.step, status, task.scores[:, 0], task.events)
-        return frame._replace(poi_labels=poi_labels, rover_labels=rover_labels)
+        return frame._replace(poi_labels=poi_labels, rover_labels=rover_labels, holds=self._holds())
 
     def _conditions(self, frame: Frame) -> list[str]:
         """Each rover's state in words."""
-        states = zip(self._holds(), frame.faults.tolist(), strict=True)
+        states = zip(frame.holds, frame.faults.tolist(), strict=True)
         conditions = [hold or describe_faults(flags) for hold, flags in states]
         return [
             ": ".join(filter(None, pair))
@@ -88,6 +90,11 @@ class Monitor:
 
     def _snapshot(self, frame: Frame, _: Any) -> Snapshot:
         message = snapshots.to_message(frame)
+        scenario = self._node.scenario
+        message.origin, message.metres_per_unit = (
+            np.array(scenario.floor[:2], float),
+            scenario.metres_per_unit,
+        )
         message.conditions = self._conditions(frame)
         message.differences = sequence(self._differences)
         self._sense()
@@ -121,6 +128,12 @@ class Monitor:
             statuses.append(
                 status(f"rover_{number}", level, condition, D=self._differences[number])
             )
+        gaps = self._task.record.coverage.gaps(self._task.world.tables()[1])
+        worst = sorted(np.flatnonzero(frame.neglected).tolist(), key=lambda poi: -gaps[poi])
+        seconds = {f"POI {n}": gaps[n] * node.scenario.seconds_per_step for n in worst[:MOST_NAMED]}
+        named = ", ".join(f"{name} for {gap:.0f} s" for name, gap in seconds.items())
+        text = f"{len(worst)} neglected: {named}" if worst else "no POI is neglected"
+        statuses.append(status("coverage", levels.WARN if worst else levels.OK, text, **seconds))
         message = DiagnosticArray(status=statuses)
         message.header.stamp = node.clock.now().to_msg()
         return message

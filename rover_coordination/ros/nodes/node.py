@@ -17,7 +17,6 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
 
-from rover_coordination.errors import InputError
 from rover_coordination.ros.process.fingerprint import fingerprint, mismatch
 from rover_coordination.safety.timing import clock
 from rover_coordination.settings.groups import GROUPS
@@ -88,15 +87,15 @@ class SwarmNode(Node):
         return self.create_timer(seconds, callback, clock=source)
 
     def serve(
-        self, name: str, action: Callable[[Any], tuple[bool, str]], kind: Any = Trigger
+        self, name: str, action: Callable[[Any], tuple[Any, ...]], kind: Any = Trigger
     ) -> None:
-        """A service whose reply is a success and a message."""
+        """The action returns the reply's first fields, which are a success and a message."""
 
         def respond(request: Any, response: Any) -> Any:
-            try:
-                response.success, response.message = action(request)
-            except InputError as error:
-                response.message = str(error)
+            for field, value in zip(
+                response.get_fields_and_field_types(), action(request), strict=False
+            ):
+                setattr(response, field, value)
             return response
 
         self.create_service(kind, name, respond)

@@ -63,7 +63,7 @@ class RoverNode(SwarmNode):
         self.number, self._policy = number, read_policy(scenario)
         self._begin(scenario)
         super().__init__(f"rover_{number}", scenario, scenario.rovers < LARGE_TEAM)
-        self._sizes = scenario.rovers, scenario.pois, self.runner.weights
+        self._sizes = scenario.rovers, scenario.steerable().poi_slots, self.runner.weights
         self._report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
         self._report.compiled, self._team = COMPILED, Team()
         self.reports = self.create_publisher(Report, "world/reports", 2)
@@ -75,7 +75,9 @@ class RoverNode(SwarmNode):
             )
 
     def _begin(self, scenario: Scenario) -> None:
-        self.runner = AgentRunner(scenario, 0, range(self.number, self.number + 1), self._policy)
+        self.runner = AgentRunner(
+            scenario.steerable(), 0, range(self.number, self.number + 1), self._policy
+        )
         self.step, _ = -1, self.runner.step_function
 
     def _observe(self, data: bytes) -> None:
@@ -133,20 +135,23 @@ class RoverNode(SwarmNode):
 
 
 @lru_cache(maxsize=1)
-def decode(data: bytes, rovers: int, pois: int, weights: int) -> tuple[Observation, Decoded | None]:
+def decode(
+    data: bytes, rovers: int, most_pois: int, weights: int
+) -> tuple[Observation, Decoded | None]:
     """Rovers that share a process get the same bytes, and decode them once."""
     seen = deserialize_message(data, Observation)
     per_rover = [seen.rover_x, seen.rover_y, seen.rover_heading, seen.evaluations or seen.rover_x]
     per_poi = [seen.poi_x, seen.poi_y, seen.poi_value]
     lengths = [len(field) for field in (*per_rover, seen.faults, *per_poi)]
-    if seen.step < 0 or lengths != [rovers] * 5 + [pois] * 3:
+    pois = len(seen.poi_x)
+    if seen.step < 0 or not 0 < pois <= most_pois or lengths != [rovers] * 5 + [pois] * 3:
         return seen, None
     if not all(plausible(np.array(fields)).all() for fields in (per_rover, per_poi)):
         return seen, None
     team, places, faults, evaluations = view = blank_view(rovers, pois)
     team.x[:rovers], team.y[:rovers], team.heading[:rovers], evaluations[:rovers] = per_rover
     places.x[:pois], places.y[:pois], places.value[:pois] = per_poi
-    faults[:rovers] = seen.faults
+    places.value[pois:], faults[:rovers] = 0, seen.faults
     senders, batch = np.array(seen.gossip_senders), np.array(seen.gossip_weights)
     if len(batch) != len(senders) * weights:
         senders, batch = senders[:0], batch[:0]

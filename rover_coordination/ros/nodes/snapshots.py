@@ -17,6 +17,7 @@ def to_message(frame: Frame) -> Snapshot:
     message.mark_steps = [step for step, _ in frame.marks]
     message.mark_kinds = [kind for _, kind in frame.marks]
     message.poi_labels, message.rover_labels = frame.poi_labels, frame.rover_labels
+    message.neglected, message.holds = frame.neglected.tolist(), frame.holds
     return message
 
 
@@ -30,9 +31,11 @@ def to_frame(message: Snapshot) -> Frame:
         faults=np.asarray(message.faults),
         trails=np.reshape(message.trails, (-1, len(message.faults), 2)),
         pois=np.reshape(message.pois, (-1, 4)),
+        neglected=np.array(message.neglected, bool),
         curve=np.reshape(message.curve, (-1, 2)),
         bound=message.bound,
         marks=list(zip(message.mark_steps, message.mark_kinds, strict=True)),
         poi_labels=message.poi_labels,
         rover_labels=message.rover_labels,
+        holds=message.holds,
     )

@@ -7,27 +7,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
 
 from rover_coordination.background import Background
-from rover_coordination.errors import InputError
 from rover_coordination.faults import DROPPED, Event
-from rover_coordination.msg import Evaluation, Fault, Observation, Report, Team
+from rover_coordination.msg import Evaluation, Observation, Report, Team
 from rover_coordination.pace import Pace
 from rover_coordination.progress import Progress
+from rover_coordination.results.audit import PLANNED, EventLog, rows_of
+from rover_coordination.ros.nodes.commands import Commands
 from rover_coordination.ros.nodes.live_run import LiveRun
 from rover_coordination.ros.nodes.monitor import Monitor
-from rover_coordination.ros.nodes.node import LATCHED, SwarmNode, sequence, time_of
+from rover_coordination.ros.nodes.node import LATCHED, SwarmNode, sequence
+from rover_coordination.ros.nodes.observations import add_gossip, observation_of
 from rover_coordination.ros.process.installation import uncompiled_advice
-from rover_coordination.ros.process.launcher import launcher_failed
+from rover_coordination.ros.process.launcher import is_respawned, launcher_failed
+from rover_coordination.settings.poi_events import POI_KINDS
 from rover_coordination.settings.scenario import Scenario
-from rover_coordination.sim.gossip import HEARING
-from rover_coordination.srv import Inject
 
 
 class Stepper:
     """A backend's part of the world node. It brings the poses, and calls `announce` and `conclude`."""
+
+    lockstep = True  # whether rovers and scores must both feel an event from the same step
 
     def __init__(self, node: "WorldNode") -> None:
         self.node, self.task, self.scenario = node, node.task, node.scenario
@@ -63,37 +64,36 @@ class WorldNode(SwarmNode):
         self.running, self.estopped = scenario.autostart, False
         self.observation: Observation | None = None  # of the step under way, if there is one
         self._scored, self._senders = False, np.zeros(0, int)  # of the step before
-        self._requests: list[Event] = []
+        self._requests: list[tuple[Event, str]] = []  # each with its cause
         self._choices: dict[int, int] = {}
         self._teams: Any = None
         self._team_sent = 0
         self._pace, self._progress = Pace.for_saving(), Progress(scenario.steps, "steps")
-        self._saver = Background()
+        self._saver, self._log = Background(), EventLog(self.run.output.current, self.warn)
         self._observations = self.create_publisher(Observation, "world/observation", 1)
         self._evaluations = self.create_publisher(Evaluation, "world/evaluation", 10)
         self.create_subscription(
             Report, "world/reports", self._take_report, 2 * scenario.rovers + 10
         )
-        self.create_subscription(Fault, "faults", self._take_fault, 100)
-        self.create_subscription(
-            Bool, "estop", lambda asked: self.estop() if asked.data else None, 10
-        )
-        self.serve("start", self._start)
-        self.serve("pause", self._pause)
-        self.serve("release_estop", self._release_estop)
-        if inject := getattr(self.task, "inject", None):
-            self.serve("inject", lambda asked: (True, inject(asked.pool, asked.path)), Inject)
-        self._apply_faults()
-        self._stepper = stepper(self)
-        self._monitor = Monitor(self, self.task, self._status, self._stepper.holds)
+        self.commands = Commands(self)
+        self._apply_events()
+        self.stepper = stepper(self)
+        self._monitor = Monitor(self, self.task, self._status, self.stepper.holds)
 
     def ready(self) -> None:
-        self._stepper.ready()
+        self.stepper.ready()
         if advice := uncompiled_advice():
             self.get_logger().warning(advice)
         begun = f"{self.scenario.rovers} rovers, {self.scenario.steps} steps"
         begun = f"resumed at step {self.task.step}" if self.run.saved else begun
         self.get_logger().info(begun + ("" if self.running else "; call start to begin"))
+        self.log("launch", begun + "; respawned after a crash" * is_respawned())
+        if self.running:
+            self.log("start", "it was running" if self.run.saved else "autostart")
+
+    def log(self, event: str, detail: str, rover: int | str = "") -> None:
+        """Add a row to events.csv."""
+        self._log.add([(self.task.step, rover, event, detail)])
 
     def _status(self) -> str:
         if self.task.finished or self.estopped:
@@ -103,25 +103,12 @@ class WorldNode(SwarmNode):
     def announce(self) -> None:
         """Begin a step, or say that the run is over."""
         task, scenario, briefing = self.task, self.scenario, self.task.briefing()
-        world, size = task.world, scenario.rovers
-        rovers, pois = world.rovers, world.pois
-        self.observation = seen = Observation(
-            stamp=time_of(task.step, scenario.seconds_per_step),
-            step=task.step,
-            finished=task.finished,
-            run=self.run.name,
-            settings=self.digest,
+        about = {"finished": task.finished, "run": self.run.name, "settings": self.digest}
+        self.observation = seen = observation_of(
+            scenario, task.world, task.step, task.pois_used, self._scored, **about
         )
-        seen.rover_x, seen.rover_y = sequence(rovers.x[:size]), sequence(rovers.y[:size])
-        seen.rover_heading = sequence(rovers.heading[:size])
-        seen.faults = sequence(world.faults[:size])
-        seen.poi_x, seen.poi_y = sequence(pois.x[: pois.size]), sequence(pois.y[: pois.size])
-        seen.poi_value = sequence(pois.value[: pois.size])
-        if self._scored:
-            seen.evaluations = sequence(world.evaluations[:size])
-        if scenario.gossips and task.step % scenario.window == HEARING:
-            seen.gossip_senders = sequence(self._senders.astype(np.int32))
-            seen.gossip_weights = sequence(self.run.controllers[self._senders])
+        seen.steps = scenario.steps
+        add_gossip(scenario, seen, self._senders, self.run.controllers)
         if any(briefing):
             seen.episode, seen.team_version, seen.seen, seen.choice = briefing[:4]
         if briefing.team and briefing.team_version != self._team_sent:
@@ -151,7 +138,7 @@ class WorldNode(SwarmNode):
             self._evaluations.publish(message)
             self._progress.show(task.step, f"G {message.g:.4g}")
         if not task.finished:
-            self._apply_faults()
+            self._apply_events()
         if self._pace.due and self._saver.idle:
             self.warn_of(self._saver.start(partial(self._save, self.run.saver())), "save results")
 
@@ -164,22 +151,35 @@ class WorldNode(SwarmNode):
             np.flatnonzero(self._present() & (self.run.reported_at != self.task.step)).tolist()
         )
 
-    def request(self, event: Event) -> None:
-        """Apply an event before the next step is announced; at once, if no rover needs to know."""
-        if not event.rovers:
-            self._tell(self.task.happen(event))
-            return
-        self._requests.append(event)
-        if self.observation is None and not self.task.finished:
-            self._apply_faults()
+    def request(self, event: Event, cause: str = "no answer in time") -> None:
+        """In lockstep, an event that rovers feel waits for the end of the step under way."""
+        felt = event.rovers or event.kind in POI_KINDS
+        if felt and self.observation and self.stepper.lockstep:
+            self._requests.append((event, cause))
+        else:
+            self._tell(self.happen(event, cause))
 
-    def _apply_faults(self) -> None:
-        for event in [*self.task.begin_step(), *map(self.task.happen, self._requests)]:
+    def waiting(self) -> list[Event]:
+        return [event for event, _ in self._requests]
+
+    def happen(self, event: Event, cause: str) -> Event | None:
+        """As `Task.happen`, and with a row in events.csv."""
+        if happened := self.task.happen(event):
+            self._log.add(rows_of(happened, cause))
+        return happened
+
+    def _apply_events(self) -> None:
+        for event in self.task.begin_step():
+            self._log.add(rows_of(event, PLANNED))
             self._tell(event)
+        for event, cause in self._requests:
+            self._tell(self.happen(event, cause))
         self._requests.clear()
 
     def _tell(self, event: Event | None) -> None:
-        if event:
+        if event and event.kind in POI_KINDS:
+            self.get_logger().info(f"step {event.step}: {event.kind} {event.detail}")
+        elif event:
             verb, rovers = (
                 "cleared from" if event.clear else "on",
                 ", ".join(map(str, event.rovers)),
@@ -198,44 +198,27 @@ class WorldNode(SwarmNode):
         elif not greeting:
             self.warn(f"ignoring a malformed report from rover {report.rover}")
             return
-        self._stepper.take_report(report)
+        self.stepper.take_report(report)
 
-    def _take_fault(self, fault: Fault) -> None:
-        try:
-            for event in self.task.requested(fault):
-                self.request(event)
-        except InputError as error:
-            self.get_logger().warning(f"ignoring a fault message: {error}")
-
-    def estop(self, source: str = "asked for") -> None:
+    def estop(self, cause: str) -> None:
         if not self.estopped:
             self.running, self.estopped = False, True
-            self.get_logger().warning(f"e-stop {source}: call release_estop, then start")
-
-    def _start(self, _: Trigger.Request) -> tuple[bool, str]:
-        if self.estopped:
-            return False, "e-stopped; call release_estop first"
-        started, remark = self._stepper.start()
-        self.running |= started
-        return started, f"started{remark}" if started else f"not started: {remark}"
-
-    def _pause(self, _: Trigger.Request) -> tuple[bool, str]:
-        self.running = False
-        return True, "paused; call start to go on"
-
-    def _release_estop(self, _: Trigger.Request) -> tuple[bool, str]:
-        self._stepper.release_estop()
-        self.estopped = False
-        return True, "released; call start to move again"
+            self.get_logger().warning(f"e-stop {cause}: call release_estop, then start")
+            self.log("estop", cause)
 
     def _save(self, save: Callable[[Path], object]) -> None:
         with self._pace.working(), self.run.output.saving() as draft:
             save(draft)
 
     def close(self) -> None:
-        self._stepper.stop()
+        self.stepper.stop()
         self._progress.close()
         task, output = self.task, self.run.output
+        failed = sys.exception() or launcher_failed(output)
+        ending = "finished" if task.finished else "stopped by Ctrl-C or another signal"
+        self.log(
+            "end", f"failed: {sys.exception() or 'another process died'}" if failed else ending
+        )
         if not task.finished:
             self.observation = Observation(
                 finished=True, step=-1, run=self.run.name, settings=self.digest
@@ -243,14 +226,14 @@ class WorldNode(SwarmNode):
             self.repeat()
         self._monitor.publish(regardless=True)
         self._saver.close()
+        self._log.close()
         from rover_coordination.views.summary import write_summary  # Matplotlib is slow to import
 
         with output.saving() as draft:
             result = self.run.saver()(draft)
             write_summary(draft, result)
-        failed = sys.exception() or launcher_failed(output)
-        if task.step and not failed:
+        if task.step and not (failed or launcher_failed(output)):
             output.finish()
         kept = f"; the earlier ones stay in {output.path}" * output.replacing
         print(f"{result.summary()}\nResults: {output.current}{kept}", flush=True)
-        self._stepper.close()
+        self.stepper.close()

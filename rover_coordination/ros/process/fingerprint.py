@@ -10,13 +10,18 @@ DIGITS = 6  # per setting
 _SHARED = {
     name: each.metadata["group"] for name, each in SETTINGS.items() if each.metadata["shared"]
 }
-FOR_DRIVING = ["backend", *(name for name, group in _SHARED.items() if group in (WORLD, ROBOTS))]
+FOR_DRIVING = [
+    "backend",
+    "without_world",
+    *(name for name, group in _SHARED.items() if group in (WORLD, ROBOTS)),
+]
 ALL = [*FOR_DRIVING, *(name for name, group in _SHARED.items() if group in (LEARNING, FAULTS))]
 
 
 def fingerprint(scenario: Scenario, learns: bool = True) -> str:
     """That of a node which only drives, such as a guard, is the first part of the others'."""
     values = scenario.as_compared() | {"backend": str(scenario.backend)}
+    values["without_world"] = scenario.without_world
     # Files count by their content, since they may be elsewhere on each robot.
     values |= {name: (own.name, own.digest) for name, own in scenario.plugins.items()}
     if learns:

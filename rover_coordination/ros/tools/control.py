@@ -12,8 +12,9 @@ from std_srvs.srv import Trigger
 
 from rover_coordination.errors import InputError
 from rover_coordination.msg import Fault
-from rover_coordination.srv import Inject
+from rover_coordination.srv import AddPoi, Inject, RemovePoi
 
+SERVICES = {"inject": Inject, "add_poi": AddPoi, "remove_poi": RemovePoi}
 PATIENCE = 10.0
 DISCOVERY = 2.0  # seconds in which all of a swarm's nodes are found
 
@@ -59,7 +60,7 @@ class Operator:
         return True, "sent; the world node logs what it does"
 
     def call(self, service: str, **fields: Any) -> tuple[bool, str]:
-        kind = Inject if service == "inject" else Trigger
+        kind = SERVICES.get(service, Trigger)
         client = self._node.create_client(kind, service)
         self._await(client.service_is_ready, service)
         self._wait(lambda: False, DISCOVERY / 8)

@@ -9,6 +9,7 @@ from python_qt_binding import QtCore, QtGui, QtWidgets
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 
 # isort: on
+import numpy as np
 from matplotlib.figure import Figure
 from rqt_gui_py.plugin import Plugin
 from std_msgs.msg import Bool
@@ -18,10 +19,12 @@ from rover_coordination.faults import INJECTABLE
 from rover_coordination.msg import Fault, Snapshot
 from rover_coordination.ros.nodes.node import LATEST
 from rover_coordination.ros.nodes.snapshots import TOPIC, to_frame
-from rover_coordination.views.frame import STATES, state_of
+from rover_coordination.srv import AddPoi, RemovePoi
+from rover_coordination.views.frame import colours, nearest_poi
 from rover_coordination.views.picture import INCHES, Animated
 
 SERVICES = {"Start": "start", "Pause": "pause", "Release e-stop": "release_estop"}
+POI_BUTTONS = {"Add POI": (AddPoi, "add_poi"), "Remove POI": (RemovePoi, "remove_poi")}
 
 
 class SwarmPanel(QtWidgets.QWidget):
@@ -40,7 +43,9 @@ class SwarmPanel(QtWidgets.QWidget):
         self._clients = {
             label: node.create_client(Trigger, name) for label, name in SERVICES.items()
         }
-        canvas = FigureCanvasQTAgg(Figure(INCHES))
+        self._clients |= {label: node.create_client(*each) for label, each in POI_BUTTONS.items()}
+        self.canvas = canvas = FigureCanvasQTAgg(Figure(INCHES))
+        canvas.mpl_connect("button_press_event", self._click)
         canvas.setMinimumSize(720, 360)
         self._picture = Animated(canvas.figure)
         self.table = QtWidgets.QTableWidget(0, 3)
@@ -76,6 +81,10 @@ class SwarmPanel(QtWidgets.QWidget):
             self.buttons[label] = button = QtWidgets.QPushButton(label)
             button.clicked.connect(lambda _=False, action=action: action())
             row.addWidget(button)
+        for label in POI_BUTTONS:
+            self.buttons[label] = button = QtWidgets.QPushButton(label, checkable=True)
+            button.setToolTip("Press this, and then click on the map")
+            row.insertWidget(row.count() - 1, button)
         self.buttons["E-STOP"].setStyleSheet("background: #c00000; color: white; font-weight: bold")
         self.buttons["Clear faults"].setToolTip("Of the selected rovers, or of all if none is")
         row.addWidget(self._message, 1)
@@ -92,10 +101,22 @@ class SwarmPanel(QtWidgets.QWidget):
     def _clear(self) -> None:
         self._faults.publish(Fault(rovers=self._selected(), clear=True))
 
-    def _call(self, label: str) -> None:
+    def _click(self, event: Any) -> None:
+        place, shown = self._picture.place_at(event), self._shown
+        if place is None or shown is None:
+            return
+        if self.buttons["Add POI"].isChecked():
+            x, y = (shown.origin + np.multiply(place, shown.metres_per_unit)).tolist()
+            self._call("Add POI", x=x, y=y)
+        elif self.buttons["Remove POI"].isChecked():
+            self._call("Remove POI", poi=nearest_poi(to_frame(shown), place))
+        for label in POI_BUTTONS:
+            self.buttons[label].setChecked(False)
+
+    def _call(self, label: str, **fields: Any) -> None:
         self._said = "The world node does not answer"
         if self._clients[label].service_is_ready():
-            reply = self._clients[label].call_async(Trigger.Request())
+            reply = self._clients[label].call_async(self._clients[label].srv_type.Request(**fields))
             reply.add_done_callback(lambda reply: setattr(self, "_said", reply.result().message))
 
     def _take(self, snapshot: Snapshot) -> None:
@@ -121,13 +142,13 @@ class SwarmPanel(QtWidgets.QWidget):
 
     def _fill_table(self, snapshot: Snapshot) -> None:
         self.table.setRowCount(len(snapshot.faults))
-        for row, flags in enumerate(snapshot.faults):
+        for row, colour in enumerate(colours(to_frame(snapshot))):
             cells = str(row), f"{snapshot.differences[row]:.2f}", snapshot.conditions[row]
             for column, text in enumerate(cells):
                 if self.table.item(row, column) is None:
                     self.table.setItem(row, column, QtWidgets.QTableWidgetItem())
                 self.table.item(row, column).setText(text)
-            self.table.item(row, 2).setForeground(QtGui.QColor(STATES[state_of(flags)]))
+            self.table.item(row, 2).setForeground(QtGui.QColor(colour))
 
     def disconnect_from_ros(self) -> None:
         self._timer.stop()

@@ -9,7 +9,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 
-from rover_coordination.msg import RobotState, Traffic
+from rover_coordination.msg import Note, RobotState, Traffic
 from rover_coordination.ros.backends.real.amcl import AmclCalls
 from rover_coordination.ros.backends.real.base_topics import (
     FIX_TYPE,
@@ -47,6 +47,7 @@ class GuardNode(SwarmNode):
         self._commands: Any = None
         self._motors = MotorSwitch(self, self._base.estop)
         self._states = self.create_publisher(RobotState, "world/robots", LATEST)
+        self._notes = self.create_publisher(Note, "world/notes", 10)
         self._pulses = self.create_publisher(Bool, f"rover_{number}/moving", LATEST)
         self.create_subscription(Bool, "estop", self._take_estop, 10)
         self.create_subscription(Traffic, "world/traffic", self._take_traffic, LATEST)
@@ -80,6 +81,10 @@ class GuardNode(SwarmNode):
     def _serve(self, name: str, action: Callable[[], str]) -> None:
         def respond(_: Any) -> tuple[bool, str]:
             refusal = action()
+            detail = f"{name}; service; {refusal}" if refusal else "service"
+            self._notes.publish(
+                Note(rover=self._number, event="refusal" if refusal else name, detail=detail)
+            )
             return not refusal, f"{self._base.name}: {refusal or 'done'}"
 
         self.serve(f"rover_{self._number}/{name}", respond)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from rover_coordination.background import Background
 from rover_coordination.errors import InputError
 from rover_coordination.faults import DROPPED, Event
-from rover_coordination.msg import Report, RobotState, Traffic
+from rover_coordination.msg import Note, Report, RobotState, Traffic
 from rover_coordination.pace import Pace
 from rover_coordination.results.folder import CHECKPOINT
 from rover_coordination.ros.nodes.node import LATEST, best_effort, fields_of
@@ -26,6 +26,8 @@ FAREWELL = 2.0
 
 
 class ByTheClock(Stepper):
+    lockstep = False
+
     def __init__(self, node: WorldNode) -> None:
         super().__init__(node)
         scenario, saved = node.scenario, node.run.saved
@@ -49,6 +51,8 @@ class ByTheClock(Stepper):
         node.create_subscription(Traffic, "world/traffic", self._take_traffic, LATEST)
         states = best_effort(2 * scenario.rovers)
         node.create_subscription(RobotState, "world/robots", self._take_state, states)
+        node.create_subscription(Note, "world/notes", self._take_note, 100)
+        self._logged_holds = [""] * scenario.rovers
         node.every(PERIOD, self._tick)
         node.every(REPEAT_INTERVAL, node.repeat)
         if find_spec("tf2_msgs"):
@@ -108,12 +112,22 @@ class ByTheClock(Stepper):
         rovers.x[number], rovers.y[number] = self.scenario.to_units(x, y)
         rovers.heading[number] = math.remainder(heading, math.tau)
 
+    def _take_note(self, note: Note) -> None:
+        self.node.log(note.event[:40], note.detail, note.rover)
+
+    def _log_holds(self) -> None:
+        before, self._logged_holds = self._logged_holds, self.holds()
+        for number, (was, hold) in enumerate(zip(before, self._logged_holds, strict=True)):
+            if hold != was:
+                self.node.log("hold" if hold else "free", hold or f"was: {was}", number)
+
     def _tick(self) -> None:
         now, roster = self.node.now(), self._roster
         self._wakefulness.tick(now)
         if now - self._born < LISTENING:
             return
         self._publish_traffic()
+        self._log_holds()
         if self.task.finished:
             if self.node.observation is None:
                 self.node.announce()
@@ -133,12 +147,14 @@ class ByTheClock(Stepper):
     def _note_absences(self, now: float) -> None:
         """Before a step is scored, so that only a robot with a trusted pose observes."""
         for number, robot in enumerate(self._roster.robots):
-            self.task.happen(Event(self.task.step, "absent", (number,), robot.observing(now)))
+            event = Event(self.task.step, "absent", (number,), robot.observing(now))
+            self.node.happen(event, robot.condition(now) or "its reports")
 
     def _note_failures(self, now: float) -> None:
         for number, robot in enumerate(self._roster.robots):
             if robot.dropped != bool(self.task.world.faults[number] & DROPPED):
-                self.node.request(Event(self.task.step, "dropped", (number,), not robot.dropped))
+                event = Event(self.task.step, "dropped", (number,), not robot.dropped)
+                self.node.request(event, robot.condition(now) or "it drives")
                 if robot.dropped:
                     self.node.get_logger().error(f"carrying on without {robot.describe(now)}")
 

@@ -72,7 +72,9 @@ class Lockstep(Stepper):
             self._conclude_if_ready()
 
     def _drop(self, rovers: list[int]) -> None:
-        if rovers and self.task.happen(Event(self.task.step, "dropped", tuple(rovers))):
+        if rovers and self.node.happen(
+            Event(self.task.step, "dropped", tuple(rovers)), "no answer"
+        ):
             names = ", ".join(f"rover_{number}" for number in rovers)
             self.node.get_logger().error(
                 f"step {self.task.step}: no answer from {names}; treated as stopped"

@@ -1,0 +1,33 @@
+"""A world as an Observation message."""
+
+from typing import Any
+
+import numpy as np
+
+from rover_coordination.msg import Observation
+from rover_coordination.ros.nodes.node import sequence, time_of
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.sim.gossip import HEARING
+from rover_coordination.sim.world import World
+
+
+def observation_of(
+    scenario: Scenario, world: World, step: int, pois: int, scored: bool, **fields: Any
+) -> Observation:
+    """With so many POIs, and with the evaluations if the step before was `scored`."""
+    seen = Observation(stamp=time_of(step, scenario.seconds_per_step), step=step, **fields)
+    size, rovers, places = scenario.rovers, world.rovers, world.pois
+    seen.rover_x, seen.rover_y = sequence(rovers.x[:size]), sequence(rovers.y[:size])
+    seen.rover_heading, seen.faults = sequence(rovers.heading[:size]), sequence(world.faults[:size])
+    seen.poi_x, seen.poi_y = sequence(places.x[:pois]), sequence(places.y[:pois])
+    seen.poi_value = sequence(places.value[:pois])
+    if scored:
+        seen.evaluations = sequence(world.evaluations[:size])
+    return seen
+
+
+def add_gossip(scenario: Scenario, seen: Observation, senders: Any, controllers: Any) -> None:
+    """If it is due. `controllers` has a row for every rover."""
+    if scenario.gossips and seen.step % scenario.window == HEARING:
+        seen.gossip_senders = sequence(senders.astype(np.int32))
+        seen.gossip_weights = sequence(controllers[senders])
