@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from rover_coordination.faults import INJECTABLE, Event
 from rover_coordination.settings import robots as fleets
+from rover_coordination.settings.episodic import FALLOFFS, SCORINGS, SUGGESTIONS
 from rover_coordination.settings.events import EVENTS
 from rover_coordination.settings.maps import MAP, Map
 from rover_coordination.settings.obstacles import OBSTACLES, Obstacle
@@ -34,6 +35,7 @@ GROUPS = ("World", "Robots", "Learning", "Faults", "Live swarm", "Output")
 WORLD, ROBOTS, LEARNING, FAULTS, LIVE, OUTPUT = GROUPS
 STORED = (WORLD, ROBOTS, LEARNING, FAULTS)  # the groups that scores depend on
 MOST_PLANNED = 300  # the time of a plan grows with the cube of this
+FIGURES = choice("png", "svg", "pdf")
 LENGTH, RANGE = or_metres(number(1e-3, 1e5)), or_metres(number(1e-3, 1e6, unlimited=math.inf))
 
 
@@ -46,7 +48,7 @@ def setting(group: str, default: str, kind: Kind, about: str, shared: bool = Tru
 @dataclass(frozen=True, init=False, eq=False)
 class WorldSettings:
     task: str | Plugin = setting(WORLD, "observation", or_plugin(choice(*TASKS)),
-        "Observe POIs as in the 2006 paper, or in a hidden order as in A-MFL's.")
+        "Observe POIs as in the 2006 paper, in episodes of one window, or in a hidden order as in A-MFL's.")
     rovers: int = setting(WORLD, "30", whole(1, 100_000), "Team size.")
     pois: int = setting(WORLD, "30", POIS,
         "Points of interest; auto, the default in an arena, is one per rover. Listed ones stay put.")
@@ -55,11 +57,22 @@ class WorldSettings:
     steps: int = setting(WORLD, "3000", whole(2, 10**8), "Length of a trial.", shared=False)
     window: int = setting(WORLD, "15", whole(2, 10**6),
         "Steps per score, POI turnover, gossip batch and generation of the paper's learner.")
+    generations: int | None = setting(WORLD, "auto", or_auto(whole(1, 10**7)),
+        "Sets steps to so many windows, each of which is a generation of ccea or paper.", shared=False)
     seed: int = setting(WORLD, "0", whole(0, 10**18), "Fixes every random choice.")
     trials: int = setting(WORLD, "1", whole(1, 10**6),
         "Offline trials. A live run is trial 0.", shared=False)
     start: str = setting(WORLD, "centre", choice("centre", "scattered", "grid", center="centre"),
         "Where rovers start.")
+    start_spread: float = setting(WORLD, "0", number(0, 1e5),
+        "episodic: the side of the square around its start in which a rover begins.")
+    redraw: tuple[str, ...] = setting(WORLD, "none", several("thing to redraw", ("rovers", "pois")),
+        "episodic: what starts from new random places in each episode.")
+    scoring: str = setting(WORLD, "best", choice(*SCORINGS),
+        "episodic: a POI scores the sum of its steps, its best, its final, or its first sighting.")
+    falloff: str = setting(WORLD, "square", choice(*FALLOFFS),
+        "episodic: a POI's value is divided by its observers' mean squared distance, their mean "
+        "distance, the closest one's squared distance, or nothing.")
     max_move: float = setting(WORLD, "3", LENGTH, "d_max: the longest move along each axis per step.")
     min_distance: float = setting(WORLD, "5", LENGTH,
         "delta_min: an observation from closer is worth no more.")
@@ -75,7 +88,8 @@ class WorldSettings:
         "Seconds without a rover within min_distance, after which a POI is reported.", shared=False)
     if TYPE_CHECKING:
         poi_slots: int = 0  # `pois`, and the numbers that added POIs can have
-        places: tuple[Place, ...] = ()  # where POIs start, if `pois` lists them
+        places: tuple[Place, ...] = ()  # where POIs start, if `pois` lists them,
+        own_rules: tuple[tuple[float, float], ...] = ()  # and their coupling and radius, or 0
 
     @property
     def task_entry(self) -> TaskEntry:
@@ -161,6 +175,15 @@ class RobotSettings(WorldSettings):
         return floor.left + x * scale, floor.bottom + y * scale
 
     @property
+    def poi_rules(self) -> list[tuple[int, float]]:
+        """Each POI's coupling, and the range in world units from which it is observed."""
+        rules = []
+        for coupling, metres in self.own_rules or [(0, 0.0)] * self.pois:
+            reach = metres / self.metres_per_unit or self.observation_range
+            rules.append((int(coupling or self.coupling), min(reach, self.sensor_range)))
+        return rules
+
+    @property
     def physical(self) -> bool:
         return bool(self.team and self.team[0].robot)
 
@@ -172,14 +195,17 @@ class RobotSettings(WorldSettings):
 @dataclass(frozen=True, init=False, eq=False)
 class LearningSettings(WorldSettings):
     learner: str | Plugin = setting(LEARNING, "es", or_plugin(choice(*AGENTS)),
-        "Our evolution strategy, the 2006 algorithm, a baseline, or A-MFL (see task). "
+        "Our evolution strategy, the 2006 algorithm, coevolution, a baseline, or A-MFL (see task). "
         f"planner is central, is told who has failed, and takes up to {MOST_PLANNED} rovers and POIs. "
         "A policy brings its own, unless that is a user's file.")
     sensors: str | None = setting(LEARNING, "auto", or_auto(choice("paper", "difference")),
         "auto is a policy's own; else difference for es and rule with coupling 1, and otherwise paper.")
     evaluation: str | Plugin = setting(LEARNING, "D",
-        or_plugin(choice("D", "G", "random", "local", "D++", dpp="D++")),
+        or_plugin(choice("D", "G", "random", "local", "D++", "CFL", dpp="D++")),
         "What rovers learn from.", shared=False)
+    suggestions: tuple[tuple[int, ...], ...] = setting(LEARNING, "auto", SUGGESTIONS,
+        "CFL: the POIs, from 0, at which each rover gets counterfactual partners; auto deals the "
+        "rovers out to the most valuable.", shared=False)
     learning: bool = setting(LEARNING, "true", SWITCH, "false freezes the controllers and drive models.")
     policy: Path | None = setting(LEARNING, "", PATH, "A run folder whose controllers to start from.")
     gossip: bool = setting(LEARNING, "true", SWITCH, "es: neighbours share weights.")
@@ -187,9 +213,12 @@ class LearningSettings(WorldSettings):
     symmetry: bool = setting(LEARNING, "true", SWITCH, "es: the quadrants share their weights.")
     adapt: bool = setting(LEARNING, "false", SWITCH,
         "amfl: the team repairs itself when G falls.", shared=False)
-    population: int = setting(LEARNING, "10", whole(1, 100), "paper: controllers per rover.")
+    population: int = setting(LEARNING, "10", whole(1, 100), "paper, ccea: controllers per rover.")
+    hidden_units: int = setting(LEARNING, "12", whole(1, 256), "ccea: the size of a network.")
+    mutation_rate: float = setting(LEARNING, "0.1", number(0, 1), "ccea: chance that a weight mutates.")
     epsilon: float = setting(LEARNING, "0.1", number(0, 1), "paper: chance of a random parent.")
-    mutation_scale: float = setting(LEARNING, "0.3", number(0, 100), "paper: Cauchy scale of mutations.")
+    mutation_scale: float = setting(LEARNING, "0.3", number(0, 100),
+        "paper, ccea: Cauchy scale of mutations.")
     initial_scale: float = setting(LEARNING, "0.5", number(0, 100), "paper: Cauchy scale of first weights.")
 
     @property
@@ -199,8 +228,14 @@ class LearningSettings(WorldSettings):
     @property
     def sensor_kind(self) -> str:
         """The difference sensors take one rover to be enough for a POI."""
-        usual = self.agent_entry.sensors if self.coupling == 1 else "paper"
+        coupled = self.coupling > 1 or any(coupling > 1 for coupling, _ in self.own_rules)
+        usual = "paper" if coupled else self.agent_entry.sensors
         return "orders" if self.agent_entry.central else self.sensors or usual
+
+    @property
+    def evolves(self) -> bool:
+        """Whether populations are tried out between episodes, which only the offline engine does."""
+        return self.learner == "ccea" and self.learning
 
     @property
     def gossips(self) -> bool:
@@ -269,5 +304,7 @@ class LiveSettings(RobotSettings):
 class OutputSettings:
     out: Path | None = setting(OUTPUT, "", PATH, "The run folder; by default a new one under runs/.")
     overwrite: bool = setting(OUTPUT, "false", SWITCH, "Replace results that are already in out.")
+    figures: str = setting(OUTPUT, "png", FIGURES,
+        "A format in which a sweep or a reproduction saves its figures, beside PNG.")
     threads: int | None = setting(OUTPUT, "auto", or_auto(whole(1, 1024)),
         "Offline threads; auto is one per core.")

@@ -12,6 +12,7 @@ from rover_coordination.settings.values import COORDINATE, PATH, Kind, number
 
 MOST_POIS = 100_000
 VALUE, DEFAULT_VALUE = number(1e-6, 1e6), 4.0
+RULES = {"coupling": values.whole(1, 20), "radius": number(1e-3, 1e6)}  # that a POI may have
 type Place = tuple[float, float, float]  # x, y, value
 
 
@@ -57,18 +58,30 @@ def _arena(name: str, value: Any) -> Arena | None:
     return arena
 
 
-def _place(given: Any) -> Place:
+def _place(given: Any) -> tuple[float, ...]:
+    """A `Place`, and then a coupling and a radius if it has either, with 0 for the other."""
+    rules = {}
     if isinstance(given, Mapping):
-        fields = values.entries("POI field", given, ("x", "y", "value"), "xy")
+        fields = values.entries("POI field", given, ("x", "y", "value", *RULES), "xy")
         given = [fields["x"], fields["y"], fields.get("value", DEFAULT_VALUE)]
+        rules = {
+            name: kind.parse(f"a POI's {name}", fields[name])
+            for name, kind in RULES.items()
+            if fields.get(name, "") != ""
+        }
     x, y, value = (
         *values.numbers("a POI's x, y or value", given, COORDINATE, 2, 3),
         DEFAULT_VALUE,
     )[:3]
-    return x, y, VALUE.parse("a POI's value", value)
+    return x, y, VALUE.parse("a POI's value", value), *(rules.get(n, 0) for n in RULES if rules)
 
 
-def _read_csv(path: Path) -> list[Place]:
+def plain_place(place: Place, rules: tuple[float, ...]) -> list[float] | dict[str, float]:
+    own = {name: rule for name, rule in zip(RULES, rules, strict=False) if rule}
+    return dict(zip(("x", "y", "value"), place, strict=True)) | own if own else list(place)
+
+
+def _read_csv(path: Path) -> list[tuple[float, ...]]:
     places = []
     for line, cells in read_rows(path, MOST_POIS + 1):
         try:
@@ -81,7 +94,7 @@ def _read_csv(path: Path) -> list[Place]:
 _COUNT = values.or_auto(values.whole(1, MOST_POIS))
 
 
-def _pois(name: str, value: Any) -> int | tuple[Place, ...] | None:
+def _pois(name: str, value: Any) -> int | tuple[tuple[float, ...], ...] | None:
     typed = str(value).strip().lower() if isinstance(value, str | Path) else ""
     if typed.endswith((".csv", ".tsv", ".txt")):
         places = _read_csv(PATH.parse(name, value))
@@ -99,4 +112,7 @@ ARENA = Kind(
     "a size such as 4x3, centred on the origin; {x: [from, to], y: [from, to]} in a file; or auto",
     lambda arena: {"x": [arena.left, arena.right], "y": [arena.bottom, arena.top]},
 )
-POIS = Kind(_pois, f"{_COUNT.valid}; a CSV file or a list of x, y and value")
+POIS = Kind(
+    _pois,
+    f"{_COUNT.valid}; a CSV file or a list of x, y and value (episodic: also coupling and radius)",
+)

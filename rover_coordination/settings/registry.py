@@ -13,6 +13,7 @@ class TaskEntry(NamedTuple):
     home: str = ""
     learner: str | None = None  # the only one that can do it
     episodes: bool = False  # G is the share of episodes won, and rovers report at every step
+    steerable: bool = True  # POIs may be added and removed during a run
     files: tuple[str, ...] = ()  # that it adds to a run folder
     events: tuple[str, ...] = ()  # kinds that befall its world, and not rovers
     policy_file: str = "controllers.npz"
@@ -33,6 +34,7 @@ TASKS = {
         "tasks.ordered:OrderedTask",
         learner="amfl",
         episodes=True,
+        steerable=False,
         files=("episodes.csv", ordered.TEAM_FILE),
         events=("sticky", "one_sided", "inject", "searching"),
         policy_file=ordered.TEAM_FILE,

@@ -6,6 +6,7 @@ from typing import Any
 
 from rover_coordination.errors import InputError
 from rover_coordination.faults import KINDS
+from rover_coordination.settings import episodic
 from rover_coordination.settings.groups import (
     MOST_PLANNED,
     FaultSettings,
@@ -50,6 +51,7 @@ def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
 
     if (values["fault_rate"] or values["repair_rate"]) and "faults" not in given:
         raise InputError("fault_rate and repair_rate act on the kinds in faults, which names none")
+    episodic.derive(values, given)
     robots = values["robots"]
     if robots:
         default(rovers=len(robots))
@@ -73,7 +75,9 @@ def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
         default(seconds_per_step=max(_step_time(profile, reach) for profile in profiles))
     real = values["backend"] == "real"
     default(fault_step=values["steps"] // 2, autostart=not real, network=real)
-    values["places"] = places = values["pois"] if isinstance(values["pois"], tuple) else ()
+    listed = values["pois"] if isinstance(values["pois"], tuple) else ()
+    values["places"] = places = tuple(poi[:3] for poi in listed)
+    values["own_rules"] = episodic.own_rules(listed, values["task"])
     if places:
         worths = [value for _, _, value in places]
         default(poi_turnover=0.0, poi_value_min=min(worths), poi_value_max=max(worths))
@@ -183,7 +187,7 @@ def check(s: LiveSettings, faults: FaultSettings, learning: LearningSettings) ->
     for wrong, message in problems:
         if wrong:
             raise InputError(message)
-    kinds = *KINDS, *s.task_entry.events, *POI_KINDS * (not s.task_entry.episodes)
+    kinds = *KINDS, *s.task_entry.events, *POI_KINDS * s.task_entry.steerable
     for event in faults.events:
         if event.kind not in kinds:
             raise InputError(f"task:={s.task} has no event of the kind {event.kind}")

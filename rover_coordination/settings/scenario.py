@@ -3,14 +3,17 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import Field, dataclass, fields
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from rover_coordination.errors import InputError
 from rover_coordination.faults import Event
-from rover_coordination.settings import groups, rules, table
+from rover_coordination.settings import episodic, groups, rules, table
 from rover_coordination.settings.files import locate, parse_yaml, read_yaml, shipped
 from rover_coordination.settings.parameters import world_settings
+from rover_coordination.settings.places import plain_place
 from rover_coordination.settings.plugins import Plugin
 from rover_coordination.settings.poi_events import MOST_ADDED, poi_changes
 from rover_coordination.settings.registry import TASKS
@@ -39,7 +42,11 @@ class Scenario(
         fleet = _read("fleet", typed.pop("fleet", None))
         if fleet.get("robots"):
             given.pop("rovers", None)  # the list of robots says how many there are
+        if "steps" in typed:
+            given.pop("generations", None)
         given |= fleet | _parse(typed)
+        if "steps" in typed and given.get("generations"):
+            raise InputError("give either steps or generations")
         values = _DEFAULTS | _network_of(given.get("policy"), given) | given
         rules.pair_task_and_learner(values, given)
         if values["policy"] and values["task"] in TASKS and not (source and Path(source).is_dir()):
@@ -50,25 +57,31 @@ class Scenario(
         self.__dict__.update(values, _given=given)
         rules.check(self, self, self)
 
+    @cached_property
     def _values(self) -> tuple[Any, ...]:
-        return self.places, *(getattr(self, name) for name in SETTINGS)
+        return self.places, self.own_rules, *(getattr(self, name) for name in SETTINGS)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Scenario) and self._values() == other._values()
+        return isinstance(other, Scenario) and self._values == other._values
 
     def __hash__(self) -> int:
-        return hash(self._values())
+        return hash(self._values)
 
     def replace(self, /, **changes: Any) -> "Scenario":
         """A copy with some settings changed. Automatic values are worked out afresh."""
-        return Scenario(
-            **{"scenario": ""} | self.__dict__["_given"] | entries("setting", changes, NAMES)
-        )
+        given, changes = dict(self.__dict__["_given"]), entries("setting", changes, NAMES)
+        if changes.get("generations"):
+            given.pop("steps", None)
+        return Scenario(**{"scenario": ""} | given | changes)
+
+    def gives(self, name: str) -> bool:
+        """Whether a setting was typed or is in a file, and is not just the default."""
+        return name in self.__dict__["_given"]
 
     def steerable(self) -> "Scenario":
         """A copy with room for the POIs that an operator may add. Scores do not depend on that."""
         roomy = copy.copy(self)
-        roomy.__dict__["poi_slots"] = self.pois + MOST_ADDED * (not self.task_entry.episodes)
+        roomy.__dict__["poi_slots"] = self.pois + MOST_ADDED * self.task_entry.steerable
         return roomy
 
     @property
@@ -85,6 +98,8 @@ class Scenario(
         """With the POIs that these events add, and without those that they remove."""
         if self.task_entry.episodes:
             return 1.0
+        if self.task == "episodic":
+            return episodic.bound(self)
         changes, mean = dict(poi_changes(events)), self.mean_poi_value
         added = sum(place[2] for place in changes.values() if place)
         kept = self.pois - sum(number < self.pois for number in changes)
@@ -99,7 +114,8 @@ class Scenario(
             if about["group"] in titles:
                 plain[name] = about["default"] if value is None else about["kind"].plain(value)
         if self.places and "pois" in plain:
-            plain["pois"] = [list(place) for place in self.places]
+            listed = zip_longest(self.places, self.own_rules, fillvalue=())
+            plain["pois"] = [plain_place(*poi) for poi in listed]
         if (
             groups.FAULTS in titles
             and not self.faults
@@ -186,10 +202,17 @@ def _read(what: str, source: Any) -> dict[str, Any]:
 
 
 def _network_of(policy: Path | None, given: dict[str, Any]) -> dict[str, Any]:
-    """The settings that a policy's controllers were made with, unless all of them are given."""
-    names = {"learner", "symmetry"}
+    """The settings that a policy's controllers were made with, unless all of them are given.
+
+    A coevolved team also brings the world that it was trained in, unless a task is given.
+    """
+    names = {"learner", "symmetry", "hidden_units"}
     if policy is None or names <= set(given) or not (policy / "scenario.yaml").is_file():
         return {}
     saved = _read("scenario", policy)
+    if given.get("learner", saved.get("learner")) == "ccea" and "task" not in given:
+        names |= {n for n, each in SETTINGS.items() if each.metadata["group"] == groups.WORLD}
+        names |= {"population", "mutation_rate", "mutation_scale"}
+        names -= {"steps", "trials"}
     # Code is run only if the user names it.
     return {n: saved[n] for n in names & set(saved) if not isinstance(saved[n], Plugin)}

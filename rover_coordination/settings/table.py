@@ -10,7 +10,8 @@ from pathlib import Path
 from rover_coordination.errors import InputError
 from rover_coordination.settings.files import read_text
 
-COLUMNS = ("x", "y", "value")
+UNHEADED = ("x", "y", "value")
+COLUMNS = (*UNHEADED, "coupling", "radius")
 # Columns of numbers that are surely not a POI's value under another name.
 LABELS = ("", "id", "no", "nr", "number", "index", "name", "label", "poi")
 ASIDE = (*LABELS, "z", "yaw", "theta", "heading")
@@ -24,25 +25,26 @@ type Rows = list[tuple[int, list[str]]]  # each with its line number
 
 
 def read_rows(path: Path, most: int) -> list[tuple[int, dict[str, str]]]:
-    """Each line's number, with its x, y and perhaps value: by the header, or else in that order."""
+    """Each line's number, with its cells by the header, or else as x, y and perhaps value."""
     lines = [line.strip(" ") for line in read_text(path).splitlines(keepends=True)]
     try:
         start, delimiter, header = _layout(lines)
         reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
         found = ((start + reader.line_num, [cell.strip() for cell in row]) for row in reader)
         rows = list(islice((each for each in found if _holds_data(each[1], header)), most))
-        names = _names(header, rows) if header else list(COLUMNS)
+        names = _names(header, rows) if header else list(UNHEADED)
         wanted = {name: names.index(name) for name in COLUMNS if name in names}
+        needed = [wanted[name] for name in UNHEADED if name in wanted]
         units = [_cell(row, wanted[axis]).strip("[()]") for _, row in rows[:1] for axis in "xy"]
         if header and set(units) <= set(METRES[1:]):
             del rows[:1]
         for line, row in rows:
-            if any(row[len(names) :]) or (header and len(row) <= max(wanted.values())):
+            if any(row[len(names) :]) or (header and len(row) <= max(needed)):
                 raise InputError(f"line {line}: expected {len(names)} cells")
         _use_decimal_points(rows, list(wanted.values()), delimiter)
         return [
             (line, {name: row[n] for name, n in wanted.items() if n < len(row)})
-            for line, row in _without_total(rows, list(wanted.values()))
+            for line, row in _without_total(rows, needed)
         ]
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}, {error}") from None
@@ -92,9 +94,9 @@ def _names(header: list[str], rows: Rows) -> list[str]:
     for n, (name, unit) in enumerate(map(_name, header)):
         if name in COLUMNS and names.count(name) > 1:
             raise InputError(f"the column {name} is given twice")
-        if name in ("x", "y") and unit not in METRES:
+        if name in ("x", "y", "radius") and unit not in METRES:
             raise InputError(f"the column {header[n]!r} must be in metres")
-        if name in SETTING_NAMES:
+        if name in SETTING_NAMES and name not in COLUMNS:
             raise InputError(
                 f"the column {name} is named like a setting, which cannot differ between POIs; "
                 f"remove it, and give {name}:= for all"

@@ -32,7 +32,7 @@ def removal(task: Task, waiting: Sequence[Event], number: int) -> Event:
 
 def _present(task: Task, waiting: Sequence[Event]) -> set[int]:
     """The numbers in use. It refuses if no POI may change."""
-    if task.scenario.task_entry.episodes:
+    if not task.scenario.task_entry.steerable:
         raise InputError(f"task:={task.scenario.task} places its own POIs")
     if task.step >= task.scenario.steps - 1:
         raise InputError("the run is at its end")
