@@ -22,12 +22,15 @@ from rover_coordination.sim.streams import Purpose, stream, uniform
 from rover_coordination.simd import Floats, Ints, blocks, floats, kernel
 
 # Both fall with age, but never to nothing, so that a rover can still relearn after a late fault.
-FIRST_MUTATION, LAST_MUTATION = 0.6, {"difference": 0.03, "paper": 0.01}
+FIRST_MUTATION, LAST_MUTATION = 0.6, 0.01
 FIRST_RATE, LAST_RATE = {"difference": 0.02, "paper": 0.01}, 0.00025
 YOUTH = 130  # steps
 AGE_OF_A_POLICY = 1500
 
-INITIAL_SPREAD, LARGEST_WEIGHT = 0.03, 10.0
+# In a crowd most rovers have a D of 0 and learn nothing, yet they gossip. Their first weights must
+# be too small to outvote the few that do learn.
+INITIAL_SPREAD = {"difference": 0.003, "paper": 0.03}
+LARGEST_WEIGHT = 10.0
 BASELINE_RATE, SPREAD_RATE, LEAST_SPREAD = 0.5, 0.2, 3e-4
 OWN_SHARE = 0.6  # in gossip, a rover's own weights count as this many neighbours
 
@@ -37,7 +40,6 @@ class EvolutionStrategy(NamedTuple):
     learning: bool
     stride: int  # 0 if the quadrants share their weights
     age_at_start: int
-    last_mutation: float
     first_rate: float
     calibration: Calibration
     weights: Floats  # (weights, group)
@@ -55,7 +57,7 @@ class EvolutionStrategy(NamedTuple):
         stride = 0 if scenario.symmetry else QUADRANT_WEIGHTS
         weights, mutation, mutant = floats(3, count, group.size)
         if start is None:
-            weights[:] = _first_weights(group, count)[:, None]
+            weights[:] = _first_weights(group, count, INITIAL_SPREAD[scenario.sensor_kind])[:, None]
         else:
             weights[:, : group.size] = start.T[:count].clip(-LARGEST_WEIGHT, LARGEST_WEIGHT)
         mutant[:] = weights
@@ -63,10 +65,8 @@ class EvolutionStrategy(NamedTuple):
         calibration = Calibration.create(scenario)
         baseline, spread = floats(2, group.size)
         arrays = weights, mutation, mutant, baseline, spread, np.array([-1], np.int32)
-        mutation_size, rate = LAST_MUTATION[scenario.sensor_kind], FIRST_RATE[scenario.sensor_kind]
-        policy = cls(
-            group, scenario.learning, stride, age, mutation_size, rate, calibration, *arrays
-        )
+        rate = FIRST_RATE[scenario.sensor_kind]
+        policy = cls(group, scenario.learning, stride, age, rate, calibration, *arrays)
         return Modelled.around(policy, count, scenario, group, start)
 
     @staticmethod
@@ -76,7 +76,7 @@ class EvolutionStrategy(NamedTuple):
 
     @kernel
     def act(self, step: int, sensors: Floats, outputs: Floats) -> None:
-        group, size = self.group, self.last_mutation + FIRST_MUTATION * youth(self, step) ** 1.1
+        group, size = self.group, LAST_MUTATION + FIRST_MUTATION * youth(self, step) ** 1.1
         self.mutated_at[0] = step
         for rover in blocks(group.size):
             if self.learning:
@@ -124,10 +124,10 @@ def youth(learner: EvolutionStrategy, step: int) -> float:
     return YOUTH / (YOUTH + learner.age_at_start + step)
 
 
-def _first_weights(group: RoverGroup, count: int) -> Floats:
+def _first_weights(group: RoverGroup, count: int, spread: float) -> Floats:
     """Random, and alike for a whole team: averaging needs hidden units that correspond."""
     random = np.random.RandomState([*group.key, Purpose.WEIGHTS])
-    weights = random.normal(0, INITIAL_SPREAD, count).astype(np.float32)
+    weights = random.normal(0, spread, count).astype(np.float32)
     outputs = weights[OUTPUT_WEIGHT : count - 1 : UNIT]
     outputs += np.sign(outputs)
     return weights

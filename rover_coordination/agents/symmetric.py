@@ -15,7 +15,7 @@ QUADRANT_WEIGHTS = HIDDEN * UNIT
 
 # The scale of each kind of weight. One mutation size then suits them all.
 ROVER_GAIN, BIAS_GAIN, OUTPUT_GAIN, FORWARD_GAIN = 2.0, 0.3, 14.0, 0.03
-NEED_GAIN, MOST_NEED, UNMET_GAIN = 1.5, 4.0, 18.0
+NEED_GAIN, MOST_NEED, CALL_GAIN, UNMET_GAIN = 2.0, 4.0, 12.0, 3.0
 SATURATION, POI_KNEE, DARKNESS = 2.2, 0.9, 0.02
 
 
@@ -60,9 +60,13 @@ def paper_inputs(
 
 @kernel
 def difference_inputs(sensors: Floats, quadrant: int, rover: Block) -> tuple[Lanes, Lanes]:
-    """Need levels off, so that a far POI does not saturate the network and cancel a call."""
-    need = sensors[quadrant][rover]
-    return NEED_GAIN * need / (1.0 + need / MOST_NEED), UNMET_GAIN * sensors[4 + quadrant][rover]
+    """All that a rover could add in the quadrant, and the part of that which is unmet.
+
+    Answering a call seldom pays within a step, so D says little about a weight for `unmet` alone.
+    Need levels off, so that a far POI does not saturate the network and cancel a call.
+    """
+    need, unmet = sensors[quadrant][rover], sensors[4 + quadrant][rover]
+    return NEED_GAIN * need / (1.0 + need / MOST_NEED) + CALL_GAIN * unmet, UNMET_GAIN * unmet
 
 
 @kernel

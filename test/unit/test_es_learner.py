@@ -21,6 +21,11 @@ def test_it_coordinates_under_each_fault(faults, level):
     assert result.final_G.mean() > level and result.G[:, 5].mean() > 47.5
 
 
+def test_rovers_that_learn_nothing_in_a_crowd_do_not_outvote_the_others():
+    crowd = run(rovers=300, pois="auto", world_size="auto", steps=300, trials=6, seed=300)
+    assert crowd.G[:, -1].min() > 0.9 * crowd.scenario.bound
+
+
 def test_it_starts_from_random_weights_and_needs_its_evaluation():
     assert run(trials=20, learning=False).final_G.mean() < 45
     assert run(trials=20, evaluation="random").final_G.mean() < 45
