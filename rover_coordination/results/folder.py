@@ -16,6 +16,7 @@ from rover_coordination.results.audit import COVERAGE_FILE, EVENTS_FILE
 from rover_coordination.results.files import read_arrays, replacing, write_arrays, write_bytes
 from rover_coordination.results.output import Output
 from rover_coordination.results.result import COLUMNS, Array, Result, Trace, window_ends
+from rover_coordination.results.truth import TRUTH_FILE, read_truth, write_truth
 from rover_coordination.settings.files import read_yaml
 from rover_coordination.settings.groups import STORED, LearningSettings
 from rover_coordination.settings.maps import KEPT_MAP
@@ -25,7 +26,7 @@ from rover_coordination.settings.stored import CHECKPOINT as CHECKPOINT
 
 FILES = (
     *("scenario.yaml", "scores.csv", "controllers.npz", "trace.npz", "summary.png"),
-    *(COVERAGE_FILE, EVENTS_FILE, CHECKPOINT),
+    *(COVERAGE_FILE, EVENTS_FILE, TRUTH_FILE, CHECKPOINT),
 )
 KEPT_POLICY = "policy"
 ROWS_AT_ONCE = 256  # so that a long run's scores are never all in memory as text
@@ -99,6 +100,8 @@ def write_result(
     kernels = "compiled" if compiled else "uncompiled"
     write_scenario(folder, result.scenario, f"Run {driver}, with {kernels} kernels.")
     _write_scores(folder / "scores.csv", result)
+    if result.truth is not None:
+        write_truth(folder, result.steps, result.truth)
     write_arrays(
         folder / "controllers.npz",
         learner=str(result.scenario.learner),
@@ -121,9 +124,8 @@ def read_result(folder: Path | str) -> Result:
     if [array.shape for array in trace[1:]] != [(*rovers, 3), (*pois, 4), rovers, pois]:
         raise InputError(f"{folder / 'trace.npz'} does not match its scenario.yaml")
     controllers = read_arrays(folder / "controllers.npz", "weights")["weights"]
-    return Result(
-        scenario, _read_scores(folder / "scores.csv", scenario), controllers, trace, folder
-    )
+    scores = _read_scores(folder / "scores.csv", scenario)
+    return Result(scenario, scores, controllers, trace, folder, read_truth(folder))
 
 
 def read_trace(folder: Path) -> Trace:

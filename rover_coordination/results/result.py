@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rover_coordination.results.truth import describe_truth
 from rover_coordination.settings.registry import labelled
 from rover_coordination.settings.scenario import Scenario
 
@@ -48,6 +49,7 @@ class Result:
     controllers: NDArray[np.float32]  # (rovers, weights)
     trace: Trace
     folder: Path | None = None
+    truth: Array | None = None  # from a physics simulator: (windows, TRUTH_COLUMNS)
 
     @property
     def steps(self) -> NDArray[np.int64]:
@@ -97,6 +99,8 @@ class Result:
         outcome += f"the most possible is about {scenario.bound:.4g}."
         if scenario.task_entry.episodes:
             outcome = f"Episodes won towards the end: {self.final_G.mean():.0%}."
+        if self.truth is not None and len(self.truth):
+            outcome += f"\n{describe_truth(self.truth, float(final(self.truth[:, 1])))}"
         return (
             f"{'Finished' if complete else 'Stopped after'} {size} with {scenario.rovers:,} rovers "
             f"(learner {labelled(scenario.learner)}, evaluation {scenario.evaluation}).\n{outcome}"

@@ -1,6 +1,5 @@
 """The shipped RViz configuration, aimed at one swarm."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -9,14 +8,14 @@ import yaml
 from rover_coordination.errors import InputError
 from rover_coordination.paths import CONFIG
 from rover_coordination.results.files import write_text
+from rover_coordination.ros.process.terminal import has_display
 from rover_coordination.settings.groups import LiveSettings
 
 VIEW_PIXELS = 640
 
 
 def wanted(scenario: LiveSettings) -> bool:
-    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    possible = bool(shutil.which("rviz2") and display)
+    possible = bool(shutil.which("rviz2")) and has_display()
     if scenario.rviz and not possible:
         raise InputError(
             "rviz:=true needs the rviz2 program and a display; `rovers watch` needs no RViz"

@@ -118,7 +118,7 @@ def _host(scenarios: dict[str, Scenario], for_ros: list[str]) -> None:
 
     from rover_coordination.ros.nodes.node import SwarmNode
     from rover_coordination.ros.nodes.parameter_services import start_when_asked
-    from rover_coordination.ros.nodes.sim_time import SimTime
+    from rover_coordination.ros.nodes.sim_time import ClockListener
 
     guarded, executor, signals = (
         load(BACKENDS, first.backend).guarded,
@@ -132,13 +132,13 @@ def _host(scenarios: dict[str, Scenario], for_ros: list[str]) -> None:
     # On hardware the world listens for a twin, since a respawned node would see its own ghost here.
     if first.network and not guarded:
         _refuse_twins(first.namespace, list(scenarios))
-    if sim_time := first.use_sim_time and guarded and SimTime(first.namespace):
-        SwarmNode.sim_time = sim_time
-        executor.add_node(sim_time)
-        sim_time.catch_up(executor, wanted)
+    if listener := first.use_sim_time and guarded and ClockListener(first.namespace):
+        SwarmNode.sim_time = listener.clock
+        executor.add_node(listener)
+        listener.catch_up(executor, wanted)
     nodes = [_create(*named) for named in scenarios.items()]
-    if sim_time:
-        sim_time.catch_up(executor, wanted)
+    if listener:
+        listener.catch_up(executor, wanted)
     start_when_asked(nodes)
     for node in nodes:
         executor.add_node(node)

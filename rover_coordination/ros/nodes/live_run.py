@@ -51,6 +51,7 @@ class LiveRun:
             frames.fill(0)  # takes its memory now, and not bit by bit during a long run
         self.controllers = np.zeros((scenario.rovers, weight_count(scenario)), np.float32)
         self.reported_at = np.full(scenario.rovers, -1)
+        self.truth: Callable[[], np.ndarray | None] = lambda: None  # a physics backend has one
         if self.saved:
             self._restore(self.saved)
 
@@ -69,10 +70,11 @@ class LiveRun:
         task, controllers = self.task, self.controllers[self.reported_at >= 0]
         recorded, scores, save_task = list(task.events), task.scores[None], task.saver()
         trace = task.record.trace.until(task.step, task.pois_used)
+        truth = self.truth()
 
         def save(folder: Path) -> Result:
             scenario = task.scenario.replace(events=recorded)
-            result = Result(scenario, scores, controllers, trace, self.output.path)
+            result = Result(scenario, scores, controllers, trace, self.output.path, truth)
             save_task(folder)
             write_result(folder, result, self._inputs, "live", self.compiled)
             return result

@@ -38,7 +38,7 @@ LATCHED_HISTORY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LO
 class SwarmNode(Node):
     learns = True  # whether the settings of learning matter to it
 
-    sim_time: ClassVar[Any] = None  # the process's `SimTime`, if it follows /clock
+    sim_time: ClassVar[Any] = None  # the process's `SimClock`, if it is on simulated time
 
     def __init__(self, name: str, scenario: Scenario, serves_parameters: bool = True) -> None:
         super().__init__(
@@ -50,7 +50,7 @@ class SwarmNode(Node):
         self.serves_parameters = serves_parameters
         for subscription in list(self.subscriptions):  # to /clock, which `sim_time` hears for all
             self.destroy_subscription(subscription)
-        self.clock = (self.sim_time or self).get_clock()
+        self.clock = self.sim_time or self.get_clock()
         self.scenario, self.digest = scenario, fingerprint(scenario, self.learns)
         self._leave_at = math.inf
         self._warned: dict[str, float] = {}
@@ -82,9 +82,9 @@ class SwarmNode(Node):
 
     def every(self, seconds: float, callback: Callable[[], None], wall: bool = False) -> Any:
         """A timer on the mission's time, unless `wall`. Setting the system's clock affects none."""
-        steady = wall or self.sim_time is None
-        source = Clock(clock_type=ClockType.STEADY_TIME) if steady else self.clock
-        return self.create_timer(seconds, callback, clock=source)
+        if self.sim_time and not wall:
+            return self.sim_time.every(seconds, callback)
+        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def serve(
         self, name: str, action: Callable[[Any], tuple[Any, ...]], kind: Any = Trigger

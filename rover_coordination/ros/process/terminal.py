@@ -9,6 +9,10 @@ from contextlib import suppress
 FLUSH_TIME = 0.3  # seconds
 
 
+def has_display() -> bool:
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
 def never_block_on_output() -> None:
     """Pass all output through a pipe that drops it when full, as after Ctrl-S.
 
