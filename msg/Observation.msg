@@ -29,6 +29,10 @@ float32[] evaluations
 int32[] gossip_senders
 float32[] gossip_weights
 
+# Per real robot and POI: 1 if its lidar finds the POI hidden, 2 if it has given the POI up, or else 0.
+# It is empty if all are 0.
+uint8[] obstructed
+
 # Rovers that the simulator is to wait for no longer.
 int32[] overdue
 

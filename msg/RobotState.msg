@@ -18,6 +18,9 @@ float64 permitted_until  # on its clock: until when it may rejoin unasked; NaN i
 string odom_frame        # the name of its odometry's frame; empty with AMCL, or if not located
 float64[3] odom_pose     # that frame's pose in the map frame
 
+float32[] obstacles      # x, y in the map frame of laser returns that no wall or robot explains
+uint32 thwarted          # how often it has found no way round something
+
 # With `without_world`, guards listen to each other too:
 bool stopped             # whether the last that it heard of the mission is that it does not run
 bool alone               # whether it has lost the world while the mission ran,

@@ -5,9 +5,10 @@ adds most to G, and repeat. It keeps nothing between steps, so every rover's nod
 from the same observation.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from rover_coordination.agents.drive_model import GAIN_WEIGHTS, Modelled
+from rover_coordination.agents.routes import create_routes
 from rover_coordination.agents.rule import Rule
 from rover_coordination.agents.sensorimotor import RoverGroup
 from rover_coordination.faults import CONTROLLER, STOPPED
@@ -66,12 +67,15 @@ class Orders(NamedTuple):
     added: Floats  # per site: what one more rover would add there
     gains: Floats  # per site: what one rover would gain by going there
     numbers: Ints
+    routes: Any  # like `Straight`
+    sent_to: Ints  # per rover: its site, or -1
 
     @classmethod
     def create(cls, scenario: Scenario, group_size: int) -> Self:
         ranges = close_ranges(scenario)._replace(far=FAR)
         rovers, pois = scenario.rovers, scenario.poi_slots
-        places = Points.create(pois)
+        routes, to_pois, to_sites = create_routes(scenario)
+        places = Points.create(pois).behind(to_pois)
         places.value[:] = 0
         return cls(
             ranges,
@@ -81,11 +85,13 @@ class Orders(NamedTuple):
             Points.create(rovers),
             ints(rovers),
             places,
-            Points.create(2 * pois),
+            Points.create(2 * pois).behind(to_sites),
             Scores.create(rovers, pois),
             floats(2 * pois),
             floats(2 * pois),
             numbers(rovers),
+            routes,
+            ints(rovers),
         )
 
     @kernel
@@ -102,8 +108,13 @@ class Orders(NamedTuple):
         plan(self, rovers, flags, pois)
         for rover in range(poses.size):
             number = health.numbers[rover]
-            sensors[0, rover] = (self.goals.x[number] - rovers.x[number]) / self.max_move
-            sensors[1, rover] = (self.goals.y[number] - rovers.y[number]) / self.max_move
+            dx, dy = (
+                self.goals.x[number] - rovers.x[number],
+                self.goals.y[number] - rovers.y[number],
+            )
+            idle = self.scores.difference[number] < self.least_gain
+            dx, dy = self.routes.move_of(number, self.sent_to[number], idle, dx, dy)
+            sensors[0, rover], sensors[1, rover] = dx / self.max_move, dy / self.max_move
         for block in blocks(poses.size):
             cos, sin = cos_sin(poses.heading[block])
             ahead, left = rotate(sensors[0][block], sensors[1][block], cos, -sin)
@@ -119,7 +130,9 @@ def plan(orders: Orders, rovers: Points, flags: Ints, pois: Points) -> None:
         orders.pois.x[poi], orders.pois.y[poi] = pois.x[poi], pois.y[poi]
         orders.pois.value[poi] = pois.value[poi]
     place_sites(orders.sites, orders.pois)
+    orders.routes.prepare_sites(rovers, orders.pois, orders.sites)
     for rover in blocks(rovers.size):
+        orders.sent_to[rover] = -1
         goals.x[rover], goals.y[rover] = rovers.x[rover], rovers.y[rover]
         goals.value[rover] = where((flags[rover] & UNSOUND) == CONTROLLER, 0.0, rovers.value[rover])
     send_all(orders, flags, 0)
@@ -160,14 +173,20 @@ def place_sites(sites: Points, pois: Points) -> None:
 def worth_from(orders: Orders, site: Block, poi: int) -> Lanes:
     pois, sites = orders.pois, orders.sites
     dx, dy = sites.x[site] - pois.x[poi], sites.y[site] - pois.y[poi]
-    return worth(pois.value[poi], dx * dx + dy * dy, orders.ranges)
+    return worth(pois.value[poi], sites.walls.apart(dx * dx + dy * dy, poi, site), orders.ranges)
+
+
+@kernel
+def score_goals(orders: Orders) -> None:
+    orders.pois.walls.survey(orders.goals, orders.pois)
+    find_observers(orders.scores, orders.goals, orders.pois, orders.ranges)
 
 
 @kernel
 def send_one(orders: Orders) -> bool:
     """Send a free rover to a site, if one gains by it."""
     goals, sites, scores, gains = orders.goals, orders.sites, orders.scores, orders.gains
-    find_observers(scores, goals, orders.pois, orders.ranges)
+    score_goals(orders)
     for site in blocks(sites.size):
         added = 0.0
         for poi in range(orders.pois.size):
@@ -182,7 +201,7 @@ def send_one(orders: Orders) -> bool:
                     best, chosen, destination = gains[place], rover, place
     if chosen >= 0:
         goals.x[chosen], goals.y[chosen] = sites.x[destination], sites.y[destination]
-        goals.value[chosen], orders.free[chosen] = 1.0, 0
+        goals.value[chosen], orders.free[chosen], orders.sent_to[chosen] = 1.0, 0, destination
     return chosen >= 0
 
 
@@ -200,7 +219,9 @@ def rate_sites(orders: Orders, rover: int) -> None:
                 gains[site] += clip(kept, 0.0, scores.margin[poi])
     for site in blocks(sites.size):
         dx, dy = sites.x[site] - goals.x[rover], sites.y[site] - goals.y[rover]
-        share = 1.0 - sqrt(dx * dx + dy * dy) / orders.reach
+        share = (
+            1.0 - sqrt(orders.routes.way_length_sq(dx * dx + dy * dy, rover, site)) / orders.reach
+        )
         gains[site] = gains[site] * share - scores.difference[rover]
 
 
@@ -208,12 +229,12 @@ def rate_sites(orders: Orders, rover: int) -> None:
 def refine(orders: Orders, flags: Ints) -> None:
     """Move each sound rover's goal up the slope of its D."""
     goals, pois, scores = orders.goals, orders.pois, orders.scores
-    find_observers(scores, goals, pois, orders.ranges)
+    score_goals(orders)
     for rover in blocks(goals.size):
         x, y = goals.x[rover], goals.y[rover]
         east = north = total = x - x
         for poi in range(pois.size):
-            dx, dy = pois.x[poi] - x, pois.y[poi] - y
+            dx, dy = pois.walls.way_to(pois.x[poi] - x, pois.y[poi] - y, poi, rover)
             distance = sqrt(dx * dx + dy * dy) + TINY
             number = orders.numbers[rover]
             pull, stiffness = spring(scores, pois, poi, number, distance, orders.ranges)

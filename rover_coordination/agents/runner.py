@@ -1,8 +1,12 @@
 """The rovers' side of a step, for a whole team offline and for one rover in its node."""
 
+import math
+from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from rover_coordination.agents.agent import Briefing
 from rover_coordination.agents.sensorimotor import RoverGroup, Sensorimotor, View
@@ -13,6 +17,7 @@ from rover_coordination.settings.registry import AGENTS, SENSES, load
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.sim.gossip import HEARING, Gossip, hear
 from rover_coordination.sim.points import Points
+from rover_coordination.sim.walls import create_walls
 from rover_coordination.simd import Floats, Ints, compiled_for, entry, floats, ints, kernel
 
 
@@ -90,15 +95,29 @@ class AgentRunner:
         self.motor = Sensorimotor.create(scenario, group, senses)
         self.gossip = Gossip.create(scenario, self.weights)
         self.compiled, self._first = isinstance(self.agent, tuple), rovers.start
+        self._create_walls = partial(create_walls, scenario, rovers)
 
     @cached_property
     def _own(self) -> View:
-        return blank_view(1)
+        view = blank_view(1)
+        return view._replace(pois=view.pois.behind(self._create_walls()))
+
+    def with_walls(self, view: View, obstructed: Sequence[int]) -> View:
+        """A rover node has its own copy of the map. `obstructed` is as in an Observation."""
+        if not (walls := self._own.pois.walls).has_walls():
+            return view
+        shape = view.rovers.size, view.pois.size
+        walls.obstruct(
+            np.reshape(obstructed, shape)
+            if len(obstructed) == math.prod(shape)
+            else np.zeros(shape)
+        )
+        return view._replace(pois=view.pois.behind(walls))
 
     @cached_property
     def step_function(self) -> Any:
         """`respond` for these rovers. Reading this compiles it."""
-        motor, view = self.motor, blank_view(1)
+        motor, view = self.motor, self._own
         if self.compiled:
             parts = motor, self.agent, self.gossip
             return partial(compiled_for(_respond, *parts, view, view, 0, True, True, True), *parts)

@@ -85,6 +85,7 @@ class Sensorimotor(NamedTuple):
         assess(self.health, own.faults, step)
         assess(self.team_health, view.faults, step)
         hide_gone(view.rovers, flags)
+        view.pois.walls.survey(view.rovers, view.pois)
         for rover in blocks(self.group.size):
             placed = (own.faults[rover] & (ABSENT | DROPPED)) == 0
             poses[0][rover] = where(placed, own.rovers.x[rover], math.nan)

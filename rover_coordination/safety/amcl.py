@@ -1,4 +1,4 @@
-"""Ties odometry to the map by AMCL's fixes, which come only after the robot has moved."""
+"""Ties odometry to the map by a localizer's fixes. AMCL's come only after the robot has moved."""
 
 import math
 from collections import deque
@@ -13,7 +13,8 @@ LARGEST_CORRECTION = 0.3, 0.5  # metres and radians; a larger one is a new guess
 
 
 class Amcl:
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self.name = name  # of where the fixes come from
         self.frame: Pose | None = None  # of the odometry, on the map
         self._history: deque[tuple[float, Pose]] = deque(maxlen=200)
         self._waiting: tuple[float, Pose] | None = None
@@ -50,6 +51,6 @@ class Amcl:
 
     def doubt(self, now: float) -> str:
         if self.frame is None:
-            return "no current pose from AMCL: give it an initial pose"
+            return f"no current pose from {self.name}: give it an initial pose"
         overdue = now > self._due_at + FIX_PATIENCE
-        return "AMCL is silent though the robot has moved" if overdue else ""
+        return f"{self.name} is silent though the robot has moved" if overdue else ""

@@ -4,27 +4,30 @@ import math
 import secrets
 from typing import NamedTuple
 
+import numpy as np
+
 from rover_coordination.safety.drift import Drift
 from rover_coordination.safety.laser import Laser
 from rover_coordination.safety.limits import Body
 from rover_coordination.safety.localization import CRAWL, Localizer, was_reset
+from rover_coordination.safety.lookout import MISFIT, Lookout
 from rover_coordination.safety.messages import RobotState, Traffic
 from rover_coordination.safety.permit import Permit, Standstill
 from rover_coordination.safety.pose import ORIGIN, Pose
 from rover_coordination.safety.ramp import STILL, Command, ramp
-from rover_coordination.safety.steering import steer
-from rover_coordination.safety.surroundings import other_robots, surroundings
+from rover_coordination.safety.surroundings import Circle, Navigator, other_robots
 from rover_coordination.safety.timing import PERIOD, ROUND_TRIP, STALE
 from rover_coordination.settings.groups import LiveSettings
 
 GOAL_LIFE = 1.5  # steps
 TEST_TURN = 0.8  # rad/s
 BLOCKED_FOR = 5.0  # seconds
+WORTH_KEEPING = 0.02, 0.005  # metres and radians by which scans have corrected the odometry
 STALLED = "not moving when told to: its drive is stuck, or its pose is frozen or late"
 MOVED = "it moved when it should have stood, or its pose arrives late"
 # Troubles that last until an operator puts the robot back:
 OUT, LOST = "taken out", "lost: its odometry has jumped; call put_back_at_start"
-RELOCALIZE = "lost: its odometry has jumped; give AMCL an initial pose and call put_back"
+RELOCALIZE = "lost: its odometry has jumped; give its localizer an initial pose and call put_back"
 ASTRAY = "has been in another run: put it on its start mark and call put_back_at_start"
 
 
@@ -62,7 +65,8 @@ class Guard:
         self._dead_reckoning = scenario.localization == "odom"
         self.localizer = Localizer(scenario.localization, body, profile.max_speed)
         self.drift = Drift(scenario, number, memory.drift)
-        self._laser = Laser(profile.scan)
+        self._laser, self._lookout = Laser(profile.scan), Lookout(scenario)
+        self._navigator = Navigator(scenario)
         self._permit = Permit(scenario.rejoin_within, now)
         self._standstill = Standstill(body.margin / 2, self.localizer.roll())
         self._traffic: Traffic | None = None
@@ -88,7 +92,7 @@ class Guard:
         if self.drift.saved != self.memory.drift:
             self.memory = self.memory._replace(drift=self.drift.saved)
         if localizer.relocated:
-            self._permit.withdraw(now, "AMCL has put it somewhere else")
+            self._permit.withdraw(now, "its localizer has put it somewhere else")
         localizer.reset = localizer.relocated = False
 
     def _lose_track(self) -> None:
@@ -98,7 +102,23 @@ class Guard:
         self.memory = self.memory._replace(trouble=OUT if self.taken_out else trouble, frame=())
 
     def take_scan(self, now: float, stamp: float, points: list[complex]) -> None:
-        self._laser.take(now, stamp, points, self.localizer.pose(now))
+        if self._laser.take(now, stamp, points, self.localizer.pose(now)) and self._traffic:
+            scan = np.array(points, complex)
+            self._lookout.note_pose(now, self._claimed_pose(now))
+            self._lookout.take_scan(now, scan, self._other_robots(now))
+            if self._lookout.lost:
+                self._permit.withdraw(now, "its scan did not fit the map")
+            if self.drift.uncertainty and (pose := self.localizer.pose(now)):
+                self._correct(*self._lookout.correct(pose, scan))
+
+    def _correct(self, pose: Pose, known: bool) -> None:
+        """Take the drift out of odometry."""
+        assert self.localizer.reading
+        self.localizer.frame = frame = pose.then(self.localizer.reading.inverse())
+        if known:
+            self.drift.restart()
+        if not (self.memory.frame and frame.near(Pose(*self.memory.frame), *WORTH_KEEPING)):
+            self.memory = self.memory._replace(frame=tuple(frame))
 
     def take_move(self, now: float, stamp: object, velocity: complex) -> None:
         """The rover's wish for one step, in the map frame. Repeats are its pulse."""
@@ -147,6 +167,7 @@ class Guard:
     def _anchor(self, run: str) -> None:
         self.localizer.anchor(self._start)
         self.drift.restart()
+        self._lookout.start_afresh()
         self.memory = self.memory._replace(run=run, frame=tuple(self.localizer.frame or ()))
 
     def _take_over(self, now: float, traffic: Traffic) -> None:
@@ -198,6 +219,9 @@ class Guard:
 
     def pose(self, now: float) -> Pose | None:
         """None unless it can be trusted."""
+        return None if self._lookout.lost else self._claimed_pose(now)
+
+    def _claimed_pose(self, now: float) -> Pose | None:
         if not (self._traffic and self._taken_over):
             return None
         if self._dead_reckoning and self._traffic.run != self.memory.run:
@@ -210,6 +234,8 @@ class Guard:
             return reason
         if self.localizer.stalled:
             return STALLED
+        if self._lookout.lost:
+            return MISFIT
         if reason := self.drift.failure():
             return reason
         if pose := self.pose(now):
@@ -242,6 +268,7 @@ class Guard:
             self._command, localizer.responsive = STILL, False
         localizer.note_command(*self._command, seconds)
         self._review_permit(now)
+        self._lookout.note_pose(now, self._claimed_pose(now))
         pose, held = self.pose(now), self.hold(now)
         if held or now > self._goal_expires:
             self._goal = None
@@ -269,22 +296,24 @@ class Guard:
         """Whether the base was last seen to move against its commands, as by a reflex."""
         return self._permit.lapse == MOVED and not self.taken_out
 
-    def _wanted(self, now: float, pose: Pose) -> Command:
+    def _other_robots(self, now: float) -> list[Circle]:
         assert self._traffic
+        delay = max(now - self._traffic_at, self._round_trip(now) - 2 * PERIOD)
+        return other_robots(self._bodies, self._number, self._traffic, delay)
+
+    def _wanted(self, now: float, pose: Pose) -> Command:
         localizer, body = self.localizer, self._body
         if self._goal is None or self._laser.nearest() > body.radius + body.margin:
             self._clear_at = now
         if self._goal is None:
+            self._navigator.rest()
             return STILL
-        delay = max(now - self._traffic_at, self._round_trip(now) - 2 * PERIOD)
-        obstacles = other_robots(self._bodies, self._number, self._traffic, delay)
-        obstacles += [(point, 0.0) for point in self._laser.obstacles(pose)]
         # The robot is anywhere that the commands which its pose has not confirmed can have taken it.
         doubt = localizer.unconfirmed + body.max_speed * localizer.stamps.delay
         doubt += self.drift.uncertainty
         body, way = body._replace(radius=body.radius + doubt), self._goal - pose.place
-        things = surroundings(body, pose, self._floor, obstacles)
-        ahead, left, turn = steer(body, things, pose.heading, way.real, way.imag)
+        robots, returns = self._other_robots(now), self._laser.obstacles(pose)
+        ahead, left, turn = self._navigator.steer(body, pose, way, robots, returns)
         speed = complex(ahead, left)
         if not localizer.responsive and (speed or turn):
             # Turning on the spot is safe wherever the robot is, and shows whether its pose is live.
@@ -307,6 +336,8 @@ class Guard:
             located=pose is not None,
             pose=pose or ORIGIN,
             uncertainty=self.drift.uncertainty,
+            obstacles=self._lookout.obstacles,
+            thwarted=int(self._navigator.detour.thwarted),
             observing=pose is not None and not self.memory.trouble,
             driving=not hold,
             failed=bool(self.failure(now)),

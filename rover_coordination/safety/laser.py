@@ -1,6 +1,5 @@
 """A laser scan as a few obstacles, and whether the laser can be relied on."""
 
-import cmath
 import math
 from collections.abc import Sequence
 
@@ -10,7 +9,7 @@ from rover_coordination.safety.pose import Pose
 from rover_coordination.safety.timing import Stamps
 from rover_coordination.settings.robots import Profile
 
-SECTORS = 24
+BEAMS, SECTORS = 120, 24  # of which the nearest return is kept: for the map, and for steering
 RANGE_NOISE = 0.01  # metres
 STALE_SCAN = 0.44  # seconds; a TurtleBot3 scans five times a second
 SAME_VIEW = 0.1, 0.15  # metres and radians within which two scans may be equal
@@ -23,7 +22,7 @@ def nearest_points(
     increment: float,
     limits: tuple[float, float],
 ) -> list[complex]:
-    """The nearest return of each sector, in the base's frame, leaving out the robot's own body.
+    """The nearest return of each beam, by angle and in the base's frame, leaving out the robot's own body.
 
     NaN, inf and 0 are drivers' ways to say that a beam met nothing; -inf means too close (REP 117).
     """
@@ -34,9 +33,12 @@ def nearest_points(
     in_range = (distances > 0) & (distances >= least) & (distances <= most)
     valid = in_range & np.isfinite(distances + angles)
     points = profile.scan_x + distances[valid] * np.exp(1j * angles[valid])
-    points = points[abs(points) > profile.radius + RANGE_NOISE]
+    return _nearest_of_each(points[abs(points) > profile.radius + RANGE_NOISE], BEAMS)
+
+
+def _nearest_of_each(points: np.ndarray, sectors: int) -> list[complex]:
     points = points[np.argsort(abs(points))]
-    _, nearest = np.unique(np.floor(np.angle(points) / math.tau * SECTORS), return_index=True)
+    _, nearest = np.unique(np.floor(np.angle(points) / math.tau * sectors), return_index=True)
     return list(points[nearest].tolist())
 
 
@@ -47,19 +49,21 @@ class Laser:
         self._seen_from: Pose | None = None
         self._frozen = False
 
-    def take(self, now: float, stamp: float, points: list[complex], pose: Pose | None) -> None:
+    def take(self, now: float, stamp: float, points: list[complex], pose: Pose | None) -> bool:
+        """Returns whether the scan is a new one."""
         if not self.stamps.take(now, stamp):
-            return
+            return False
+        points = _nearest_of_each(np.array(points, complex), SECTORS)
         if pose and self._seen_from and points and points == self._points:
             self._frozen = not pose.near(self._seen_from, *SAME_VIEW)
         else:
             self._points, self._seen_from, self._frozen = points, pose, False
+        return True
 
     def obstacles(self, pose: Pose) -> list[complex]:
         """On the map. A robot that had no pose during the scan has stood still since."""
         origin = self._seen_from = self._seen_from or pose
-        place, turn = origin.place, cmath.rect(1, origin.heading)
-        return [place + point * turn for point in self._points]
+        return list(origin.carry(np.array(self._points, complex)).tolist())
 
     def nearest(self) -> float:
         """From the robot's centre."""

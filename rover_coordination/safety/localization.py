@@ -20,6 +20,7 @@ BEHIND_COMMANDS, BEHIND_WHEELS = 0.035, 0.12
 BEHIND_STUCK_WHEELS = 0.02  # if it is behind the commands too
 CRAWL = 0.05  # m/s of the rim: slower commands may be lost to friction, or rounded away
 
+LOCALIZERS = {"amcl": "AMCL", "tf": "the localizer on TF"}
 JUMPED = "its pose has jumped: check it, and call put_back"
 FROZEN = "its pose does not follow its wheels or commands: tracking is lost, or the wheels slip"
 
@@ -32,7 +33,7 @@ class Localizer:
 
     def __init__(self, source: str, body: Body, top_speed: float) -> None:
         self._body, self._top_speed, self.absolute = body, top_speed, source == "pose"
-        self.amcl = Amcl() if source == "amcl" else None
+        self.amcl = Amcl(LOCALIZERS[source]) if source in LOCALIZERS else None
         self.frame = ORIGIN if self.absolute else None
         self.stamps = Stamps()
         self.reading: Pose | None = None
@@ -153,7 +154,7 @@ class Localizer:
         return pose.then(odometry.inverse()) if odometry and not self.amcl else None
 
     def forget_frame(self) -> None:
-        self.frame, self.amcl = None, self.amcl and Amcl()
+        self.frame, self.amcl = None, self.amcl and Amcl(self.amcl.name)
 
     def anchor(self, pose: Pose) -> None:
         """Take it that the robot is at `pose` now."""

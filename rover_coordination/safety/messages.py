@@ -17,6 +17,8 @@ class RobotState(NamedTuple):
     permitted_until: float = 0.0
     odom_frame: str = ""
     odom_pose: Sequence[float] = (0.0, 0.0, 0.0)
+    obstacles: Sequence[float] = ()
+    thwarted: int = 0
 
 
 class Traffic(NamedTuple):

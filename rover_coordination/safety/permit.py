@@ -7,7 +7,7 @@ from rover_coordination.safety.timing import STALE
 
 SHORTEST = 3.0  # seconds for which a person's word holds, however small `rejoin_within` is
 TURNED = 0.2  # radians by which a standing robot counts as moved
-DRIFT_TIME = 5.0  # seconds after which a standing robot's place is noted anew, since gyros drift
+DRIFT_TIME = 2.5  # seconds after which a standing robot's place is noted anew, since gyros drift
 
 
 class Permit:
@@ -56,7 +56,7 @@ class Standstill:
 
     def __init__(self, tolerance: float, roll: tuple[float, float]) -> None:
         self._tolerance, self._roll = tolerance, roll
-        self._place: Pose | None = None
+        self._places: list[Pose] = []  # the last two, so that a push cannot fall between them
         self._noted_at = -math.inf
         self._unseen = False  # whether it went on rolling after it was last seen
 
@@ -65,8 +65,10 @@ class Standstill:
             self._unseen |= rolling
             return False
         distance, turn = self._roll if self._unseen else (0.0, 0.0)
-        place = self._place or pose
+        place = self._places[0] if self._places else pose
         moved = not rolling and not pose.near(place, distance + self._tolerance, turn + TURNED)
-        if moved or rolling or self._unseen or now - self._noted_at > DRIFT_TIME:
-            self._place, self._noted_at, self._unseen = pose, now, False
+        if moved or rolling or self._unseen:
+            self._places, self._noted_at, self._unseen = [pose], now, False
+        elif now - self._noted_at > DRIFT_TIME:
+            self._places, self._noted_at = [*self._places[-1:], pose], now
         return moved

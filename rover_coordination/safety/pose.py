@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Pose(NamedTuple):
@@ -14,9 +14,13 @@ class Pose(NamedTuple):
     def place(self) -> complex:
         return complex(self.x, self.y)
 
+    def carry(self, places: Any) -> Any:
+        """From this pose's own frame."""
+        return self.place + places * cmath.rect(1, self.heading)
+
     def then(self, step: "Pose") -> "Pose":
         """Where a step given in this pose's own frame ends."""
-        end = self.place + step.place * cmath.rect(1, self.heading)
+        end = self.carry(step.place)
         return Pose(end.real, end.imag, math.remainder(self.heading + step.heading, math.tau))
 
     def inverse(self) -> "Pose":

@@ -41,6 +41,14 @@ def steer(
     if not distance > ARRIVED:
         return 0.0, 0.0, 0.0
     x, y = swerve(body, things, dx / distance, dy / distance)
+    return head_along(body, things, heading, x, y, distance)
+
+
+@kernel
+def head_along(
+    body: Body, things: Doubles, heading: float, x: float, y: float, distance: float
+) -> tuple[float, float, float]:
+    """The command for a direction, which is slower if that is shorter than 1 or the goal is near."""
     length = max(math.sqrt(x * x + y * y), 1e-9)
     speed = (
         min(length, 1.0)

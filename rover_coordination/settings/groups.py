@@ -113,6 +113,11 @@ class WorldSettings:
         return min(self.sensor_range, self.observation_range)
 
     @property
+    def close_range(self) -> float:
+        """How close a rover has to come to get all that a POI is worth."""
+        return min(self.min_distance, self.scoring_range)
+
+    @property
     def mean_poi_value(self) -> float:
         if self.places and not self.poi_turnover:
             return sum(value for _, _, value in self.places) / self.pois
@@ -270,8 +275,8 @@ class FaultSettings(WorldSettings):
 class LiveSettings(RobotSettings):
     backend: str | Plugin = setting(LIVE, "sim", or_plugin(choice(*BACKENDS)),
         "The simulator, or physical robots.")
-    localization: str = setting(LIVE, "odom", choice("odom", "pose", "amcl"),
-        "real: odometry plus start pose, a PoseStamped in the map frame on pose, or amcl_pose.")
+    localization: str = setting(LIVE, "odom", choice("odom", "pose", "amcl", "tf"),
+        "real: odometry plus start pose, a PoseStamped in the map frame on pose, amcl_pose, or TF.")
     guard: str | None = setting(LIVE, "auto", or_auto(choice("onboard", "here")),
         "real: where a base's guard runs; auto is onboard for a base with no timeout, else here.")
     rejoin_within: float = setting(LIVE, "10", number(0, 3600),

@@ -137,6 +137,7 @@ class Room:
             cells = cells[np.sort(picks.astype(int))]
         return self.walls.centres(*np.divmod(cells, self.floor.shape[1]))
 
+    @lru_cache(maxsize=2)  # noqa: B019
     def spread(self, count: int) -> list[complex]:
         """A place in each of `count` equal shares of the floor, clear of doors if possible."""
         spots = self.spots(self.roomy)

@@ -97,14 +97,16 @@ def create_evaluation(scenario: LearningSettings, communication_range: float) ->
 
 @kernel
 def delta(world: World | Scene, poi: int, rover: int) -> float:
-    """Eq. 4, or inf for a rover that is out of range or absent."""
+    """Eq. 4, or inf for a rover that is out of range, out of sight or absent."""
     dx, dy = world.rovers.x[rover] - world.pois.x[poi], world.rovers.y[rover] - world.pois.y[poi]
     distance_sq = dx * dx + dy * dy
-    return (
-        max(float(distance_sq), world.scoring.near)
-        if distance_sq <= world.scoring.far and world.rovers.value[rover]
-        else math.inf
-    )
+    if (
+        distance_sq <= world.scoring.far
+        and world.rovers.value[rover]
+        and world.pois.walls.sees(rover, poi)
+    ):
+        return max(float(distance_sq), world.scoring.near)
+    return math.inf
 
 
 @kernel

@@ -8,6 +8,9 @@
 A rover that can do no better than where it stands reads nothing. One that adds nothing, and cannot
 see the whole arena, feels a need for a random place out of its sight. As a call that would not be
 learnt, since searching seldom pays within a step.
+
+On a map, a POI that is out of sight is the need of the nearest idle rover. An idle rover that reads
+nothing else feels a need to get out of a door.
 """
 
 import math
@@ -46,6 +49,8 @@ URGENCY = 0.05  # per step: how fast the call of an unmet POI grows to its full 
 LOYALTY = 1.8  # a far POI must be worth this many times the rover's D,
 HALF_LOYALTY_AT = 5.0  # and one at this many times min_distance half as much
 HALF_CALL_AT = 0.6  # a call is half as strong at this many times the spacing of POIs
+IDLE = 0.3  # a rover is idle if its D is less than this many average POIs,
+FAINT_NEED = 0.02  # and has nothing to do if no reading is more than this
 SEARCH_NEED, FAINT_CALL = 1.2, 0.1  # a stronger call ends a search
 
 
@@ -57,7 +62,8 @@ class DifferenceSensors(NamedTuple):
     communication_range: float
     arena: tuple[float, float]
     search_steps: int  # for which a searching rover keeps to one place
-    scores: Scores  # of the team as it stands
+    scores: Scores  # of the team as it stands,
+    claims: Scores  # and on a map as the rovers feel it
     calls: Floats  # per POI: the worth that nobody has been getting
     difference: Floats  # per rover of the group: its D
     known: Indices  # scratch: the rovers that one cut-off rover knows of,
@@ -71,10 +77,11 @@ class DifferenceSensors(NamedTuple):
             ranges,
             scenario.max_move,
             scenario.mean_poi_value / ranges.near,
-            HALF_CALL_AT * math.sqrt(math.prod(scenario.size) / scenario.pois),
+            HALF_CALL_AT * math.sqrt(scenario.area / scenario.pois),
             scenario.communication_range,
             (float(scenario.size[0]), float(scenario.size[1])),
             math.ceil(max(scenario.size) / scenario.max_move / 2),
+            Scores.create(scenario.rovers, scenario.poi_slots),
             Scores.create(scenario.rovers, scenario.poi_slots),
             calls,
             floats(group_size),
@@ -96,20 +103,33 @@ class DifferenceSensors(NamedTuple):
         """A cut-off rover counts only the rovers near it, as its D does, and hears no call."""
         find_observers(self.scores, rovers, pois, self.ranges)
         update_calls(self, pois)
+        claims = pois.walls.claim(
+            self.scores, self.claims, IDLE * self.unit, rovers, pois, self.ranges
+        )
         for rover in range(poses.size):
             self.difference[rover] = self.scores.difference[health.numbers[rover]]
         cells = poses.grid.cells()
         for cell in range(cells):
             members, listed = inside(poses, cell), near(pois, cell)
             for block in listed_blocks(members, cells == 1):
-                read_need(self, sensors, self.scores, poses, block, health.numbers, pois, listed)
+                read_need(self, sensors, claims, poses, block, health.numbers, pois, listed)
                 read_unmet(self, sensors[4:], poses, block, pois, listed)
                 add_search(self, sensors, poses, block, health, step)
+                if pois.walls.has_walls():
+                    idle = self.difference[block] < IDLE * self.unit
+                    add_way_out(sensors, poses, block, pois, idle, self.max_move)
             for place, member in enumerate(members):
                 if health.flags[member] & COMMUNICATION:
                     number, local = health.numbers[member], self.local
                     count = known_to(self.known, rovers, cell, number, self.communication_range)
-                    observe_among(local, pois, cell, rovers, self.known[:count], self.ranges)
+                    observe_among(
+                        local,
+                        pois.walls.as_felt(pois),
+                        cell,
+                        rovers,
+                        self.known[:count],
+                        self.ranges,
+                    )
                     for alone in listed_blocks(members[place : place + 1], False):
                         read_need(self, sensors, local, poses, alone, health.numbers, pois, listed)
                     for quadrant in range(4):
@@ -119,7 +139,7 @@ class DifferenceSensors(NamedTuple):
 
 def close_ranges(scenario: Scenario) -> Ranges:
     """Its `near` is how close a rover has to come to get all that a POI is worth."""
-    return Ranges.create(min(scenario.min_distance, scenario.scoring_range), scenario.sensor_range)
+    return Ranges.create(scenario.close_range, scenario.sensor_range)
 
 
 @kernel
@@ -151,7 +171,8 @@ def spring(
     gap = distance - (1.0 - DEPTH) * radius
     # A POI that is well inside still stiffens, or the others would drag the rover out again.
     stiffness = slope / maximum(maximum(gap, -2.0 * gap), DEPTH * radius)
-    mine = (number == scores.observer[poi]) & (distance * distance <= ranges.far)
+    claimed = scores.observed[poi] > 0 or not pois.walls.has_walls()
+    mine = (number == scores.observer[poi]) & (distance * distance <= ranges.far) & claimed
     stiffness = where(mine, stiffness, 0.0)
     return stiffness * maximum(gap, 0.0), stiffness
 
@@ -187,7 +208,8 @@ def read_need(
     for poi in listed:
         if not any_lane(number == scores.observer[poi]):
             continue
-        distance, shares = bearing(pois.x[poi] - x, pois.y[poi] - y, cos, sin)
+        dx, dy = pois.walls.way_to(pois.x[poi] - x, pois.y[poi] - y, poi, rover)
+        distance, shares = bearing(dx, dy, cos, sin)
         pull, stiffness = spring(scores, pois, poi, number, distance, senses.ranges)
         front, left = front + pull * shares[0], left + pull * shares[1]
         back, right = back + pull * shares[2], right + pull * shares[3]
@@ -219,6 +241,19 @@ def add_search(
 
 
 @kernel
+def add_way_out(
+    sensors: Floats, poses: Points, rover: Block, pois: Points, idle: Lanes, max_move: float
+) -> None:
+    cos, sin = cos_sin(poses.heading[rover])
+    dx, dy = pois.walls.way_from_door(cos - cos, rover)
+    distance, shares = bearing(dx, dy, cos, sin)
+    for sensor in range(len(sensors)):
+        idle &= sensors[sensor][rover] < FAINT_NEED
+    for quadrant, share in enumerate(shares):
+        sensors[quadrant][rover] += where(idle, minimum(distance / max_move, 1.0) * share, 0.0)
+
+
+@kernel
 def read_unmet(
     senses: DifferenceSensors,
     unmet: Floats,
@@ -235,7 +270,8 @@ def read_unmet(
     for poi in listed:
         if senses.calls[poi] <= 0.0:
             continue
-        distance, shares = bearing(pois.x[poi] - x, pois.y[poi] - y, cos, sin)
+        dx, dy = pois.walls.way_to(pois.x[poi] - x, pois.y[poi] - y, poi, rover)
+        distance, shares = bearing(dx, dy, cos, sin)
         gain = senses.calls[poi] - held * distance / (distance + half_loyalty)
         heard = gain * (range_sq / senses.unit) / (range_sq + distance * distance)
         heard = where(distance * distance <= senses.ranges.far, maximum(heard, 0.0), 0.0)

@@ -54,6 +54,7 @@ class Evaluation(NamedTuple):
 def assign(evaluation: Any, world: World, step: int) -> None:
     """Score the step, and fill `world.evaluations`."""
     refile(world.rovers)
+    world.pois.walls.survey(world.rovers, world.pois)
     assess(world.health, world.faults, step)
     hide_gone(world.rovers, world.health.flags)
     evaluation.score_team(world)

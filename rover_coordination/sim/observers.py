@@ -50,7 +50,7 @@ def observe(
         if not rovers.value[rover]:
             continue
         dx, dy = rovers.x[rover] - x, rovers.y[rover] - y
-        distance_sq = dx * dx + dy * dy
+        distance_sq = pois.walls.apart(dx * dx + dy * dy, rover, poi)
         observer = where(distance_sq < closest, rover, observer)
         second = minimum(second, maximum(distance_sq, closest))
         closest = minimum(distance_sq, closest)

@@ -5,16 +5,18 @@ cell's list therefore equal those over everything, bit for bit.
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rover_coordination.faults import GONE
 from rover_coordination.simd import (
     WIDTH,
+    Block,
     Floats,
     Indices,
     Ints,
+    Lanes,
     blocks,
     floats,
     kernel,
@@ -63,6 +65,55 @@ class Lists(NamedTuple):
         return cls(np.zeros(grid.cells() + 2, np.int32), np.zeros(count * cells_each, np.uint32))
 
 
+class OpenFloor(NamedTuple):
+    """What lies between the rovers and the POIs, when that is nothing. See `sim/walls.py`."""
+
+    unused: int = 0  # Numba cannot call a method of an empty tuple
+
+    @kernel
+    def has_walls(self) -> bool:
+        return False
+
+    @kernel
+    def survey(self, rovers: Any, pois: Any) -> None:
+        """Call this after anything has moved, and before the other methods."""
+
+    @kernel
+    def sees(self, rover: int, poi: int) -> bool:
+        return True
+
+    @kernel
+    def apart(self, distance_sq: Lanes, rover: int, poi: Block) -> Lanes:
+        """The squared distance that counts in a score, given the straight one."""
+        return distance_sq
+
+    @kernel
+    def way_to(self, dx: Lanes, dy: Lanes, poi: int, member: Block) -> tuple[Lanes, Lanes]:
+        """Where a member of the group feels a POI to be, given where it is."""
+        return dx, dy
+
+    @kernel
+    def way_from_door(self, zero: Lanes, member: Block) -> tuple[Lanes, Lanes]:
+        """The way out of a door or other narrow place, if the member is in one."""
+        return zero, zero
+
+    @kernel
+    def as_felt(self, pois: Any) -> Any:
+        """The POIs, for finding the rover that is to look after each."""
+        return pois
+
+    @kernel
+    def claim(
+        self, scores: Any, claims: Any, least: float, rovers: Any, pois: Any, ranges: Any
+    ) -> Any:
+        """Scores whose observers are those rovers."""
+        return scores
+
+    @kernel
+    def settle(self, pois: Any) -> None:
+        """Move new POIs out of the walls."""
+
+
 class Points(NamedTuple):
     """Rovers (which have a value of 1 unless absent or dead) or POIs (whose heading is unused)."""
 
@@ -74,6 +125,7 @@ class Points(NamedTuple):
     grid: Grid
     inside: Lists
     near: Lists
+    walls: Any = OpenFloor()  # for POIs
 
     @classmethod
     def create(cls, size: int, grid: Grid | None = None) -> Self:
@@ -82,6 +134,11 @@ class Points(NamedTuple):
         x, y, heading, value = floats(4, size)
         value[:] = 1
         return cls(size, x, y, heading, value, grid, inside, near)
+
+    @kernel
+    def behind(self, walls: Any) -> "Points":
+        x, y, heading, value = self.x, self.y, self.heading, self.value
+        return Points(self.size, x, y, heading, value, self.grid, self.inside, self.near, walls)
 
 
 @view

@@ -5,16 +5,46 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from rover_coordination.safety.detour import create_detours, navigate
 from rover_coordination.safety.limits import GAP, WALLS, Body, note_obstacle, note_walls
+from rover_coordination.safety.map_walls import PROBES, MapWalls, note_map
 from rover_coordination.safety.steering import lookahead, steer
 from rover_coordination.settings.groups import RobotSettings
 from rover_coordination.sim.motion import IdealDrive
 from rover_coordination.sim.points import Points
 from rover_coordination.sim.streams import Key, Purpose, stream, uniform
+from rover_coordination.sim.walled_motion import WalledDrive
 from rover_coordination.sim.world import World
 from rover_coordination.simd import Doubles, Floats, Ints, blocks, entry, floats, kernel
 
 TICK = 0.1  # seconds between commands; each takes effect one tick late
+
+
+class OpenPilot(NamedTuple):
+    unused: int = 0  # Numba cannot call a method of an empty tuple
+
+    @kernel
+    def pilot(
+        self, drive: Any, robot: int, count: int, dx: float, dy: float
+    ) -> tuple[float, float, float]:
+        """The robot's command, given the first `count` rows of its surroundings."""
+        return steer(body_of(drive, robot), drive.things[:count], drive.poses[robot, 2], dx, dy)
+
+
+class MapPilot(NamedTuple):
+    walls: MapWalls
+    detours: Any
+
+    @kernel
+    def pilot(
+        self, drive: Any, robot: int, count: int, dx: float, dy: float
+    ) -> tuple[float, float, float]:
+        body, (x, y, heading), things = body_of(drive, robot), drive.poses[robot], drive.things
+        rows = note_map(things, count, body, self.walls, complex(x, y))
+        for row in range(count, rows):
+            drive.least_gap[0] = min(drive.least_gap[0], things[row, GAP])
+        detour, place, way = self.detours[robot], complex(x, y), complex(dx, dy)
+        return navigate(detour, body, things[:rows], count, place, heading, way, drive.tick)
 
 
 class RobotDrive(NamedTuple):
@@ -35,6 +65,7 @@ class RobotDrive(NamedTuple):
     neighbours: Ints  # (robots, robots): those that can come to matter within this step, then -1
     things: Doubles  # scratch
     least_gap: Doubles  # so far: to a wall, and between two robots
+    steering: Any  # an `OpenPilot` or a `MapPilot`
 
     @classmethod
     def create(cls, scenario: RobotSettings, world: World) -> Self:
@@ -57,8 +88,11 @@ class RobotDrive(NamedTuple):
             speeds,
             floats(2, count),
             np.zeros((count, count), np.int32),
-            np.zeros((WALLS + count, 4)),
+            np.zeros((WALLS + count + PROBES, 4)),
             np.full(2, math.inf),
+            MapPilot(MapWalls.create(scenario), create_detours(count))
+            if scenario.map
+            else OpenPilot(),
         )
 
     @kernel
@@ -86,8 +120,15 @@ class RobotDrive(NamedTuple):
             rovers.heading[robot] = (heading + math.pi) % math.tau - math.pi
 
 
-def create_drive(scenario: RobotSettings, world: World) -> IdealDrive | RobotDrive:
-    return RobotDrive.create(scenario, world) if scenario.physical else IdealDrive(*scenario.size)
+def create_drive(scenario: RobotSettings, world: World) -> Any:
+    if scenario.physical:
+        return RobotDrive.create(scenario, world)
+    ideal = IdealDrive(*scenario.size)
+    return (
+        WalledDrive(ideal, world.pois.walls.plan, floats(2, scenario.rovers))
+        if scenario.map
+        else ideal
+    )
 
 
 @entry
@@ -141,7 +182,7 @@ def command(drive: RobotDrive, robot: int) -> None:
         kind = int(row >= WALLS)
         drive.least_gap[kind] = min(drive.least_gap[kind], things[row, GAP])
     dx, dy = drive.goals[robot, 0] - x, drive.goals[robot, 1] - y
-    for axis, speed in enumerate(steer(body, things[:count], poses[robot, 2], dx, dy)):
+    for axis, speed in enumerate(drive.steering.pilot(drive, robot, count, dx, dy)):
         drive.pending[robot, axis], drive.commands[robot, axis] = drive.commands[robot, axis], speed
 
 

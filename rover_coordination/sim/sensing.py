@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 from rover_coordination.sim.maths import FAR, TINY, cos_sin, eighth_turns
 from rover_coordination.sim.points import Points, inside, near
 from rover_coordination.simd import (
+    Block,
     Floats,
     Indices,
     Lanes,
@@ -65,16 +66,17 @@ def add_to_quadrant(sums: Four, seen: Four) -> Four:
 
 @kernel
 def quadrants(
-    x: Lanes, y: Lanes, heading: Lanes, things: Points, listed: Indices, ranges: Ranges
+    observers: Points, rover: Block, things: Points, listed: Indices, ranges: Ranges
 ) -> Four:
     """Eq. 6 for the listed things: front, left, back, right."""
-    cos, sin = cos_sin(heading)
+    x, y = observers.x[rover], observers.y[rover]
+    cos, sin = cos_sin(observers.heading[rover])
     zero = x - x
     sums = older = newer = (zero, zero, zero, zero)
     for thing in listed:
         # Adding each thing two rounds late hides the latency of the divisions.
         sums, older = add_to_quadrant(sums, older), newer
-        dx, dy = things.x[thing] - x, things.y[thing] - y
+        dx, dy = things.walls.way_to(things.x[thing] - x, things.y[thing] - y, thing, rover)
         newer = sight(dx, dy, things.value[thing], cos, sin, ranges)
     return add_to_quadrant(add_to_quadrant(sums, older), newer)
 
@@ -85,8 +87,7 @@ def sense_things(sensors: Floats, observers: Points, things: Points, ranges: Ran
     cells = observers.grid.cells()
     for cell in range(cells):
         for rover in listed_blocks(inside(observers, cell), cells == 1):
-            x, y, heading = observers.x[rover], observers.y[rover], observers.heading[rover]
-            sums = quadrants(x, y, heading, things, near(things, cell), ranges)
+            sums = quadrants(observers, rover, things, near(things, cell), ranges)
             for quadrant in range(4):
                 sensors[quadrant][rover] = sums[quadrant]
 
@@ -94,5 +95,5 @@ def sense_things(sensors: Floats, observers: Points, things: Points, ranges: Ran
 @kernel
 def sense(sensors: Floats, observers: Points, rovers: Points, pois: Points, ranges: Ranges) -> None:
     """Fill `sensors` (8, observers): four POI sensors, then four rover sensors."""
-    for kind, things in enumerate((pois, rovers)):
-        sense_things(sensors[4 * kind : 4 * kind + 4], observers, things, ranges)
+    sense_things(sensors[:4], observers, pois, ranges)
+    sense_things(sensors[4:], observers, rovers, ranges)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rover_coordination.settings.places import Place
+from rover_coordination.settings.poi_events import poi_changes
 from rover_coordination.settings.rules import check_resolution, grid_cell
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.sim.health import Health
@@ -13,6 +14,7 @@ from rover_coordination.sim.observers import Scores
 from rover_coordination.sim.points import Grid, Points, refile
 from rover_coordination.sim.sensing import Ranges
 from rover_coordination.sim.streams import Key, Purpose, stream, trial_key, uniform
+from rover_coordination.sim.walls import check_place, create_walls, put_on_floor
 from rover_coordination.simd import (
     Floats,
     Ints,
@@ -53,10 +55,15 @@ class World(NamedTuple):
 
 def create_world(scenario: Scenario, trial: int) -> World:
     check_resolution(scenario)
+    for x, y, _ in (
+        *scenario.places,
+        *(place for _, place in poi_changes(scenario.events) if place),
+    ):
+        check_place(scenario, x, y)
     width, height = scenario.size
     reach = max(scenario.sensor_range, scenario.communication_range, scenario.gossip_range)
     grid = Grid.covering(width, height, reach, scenario.rovers)
-    key = trial_key(scenario.seed, trial)
+    key, walls = trial_key(scenario.seed, trial), create_walls(scenario, range(scenario.rovers))
     world = World(
         key=key,
         width=width,
@@ -69,7 +76,7 @@ def create_world(scenario: Scenario, trial: int) -> World:
         own_pois=scenario.pois,
         numbers=numbers(max(scenario.rovers, scenario.poi_slots)),
         rovers=Points.create(scenario.rovers, grid),
-        pois=Points.create(scenario.poi_slots, grid),
+        pois=Points.create(scenario.poi_slots, grid).behind(walls),
         faults=ints(scenario.rovers),
         health=Health.create(scenario, key, numbers(scenario.rovers)),
         scores=Scores.create(scenario.rovers, scenario.poi_slots),
@@ -89,6 +96,8 @@ def _place(world: World, scenario: Scenario) -> None:
         x, y, degrees = np.array([robot.start for robot in scenario.team]).T
         rovers.x[:count], rovers.y[:count] = scenario.to_units(x, y)
         rovers.heading[:count] = np.radians((degrees + 180) % 360 - 180)
+    elif scenario.map:
+        _place_on_map(world, scenario)
     elif scenario.start == "centre":
         rovers.x[:], rovers.y[:] = world.width / 2, world.height / 2
     elif scenario.start == "grid":
@@ -97,6 +106,16 @@ def _place(world: World, scenario: Scenario) -> None:
     if scenario.places:
         x, y, pois.value[: scenario.pois] = np.transpose(scenario.places)
         pois.x[: scenario.pois], pois.y[: scenario.pois] = scenario.to_units(x, y)
+
+
+def _place_on_map(world: World, scenario: Scenario) -> None:
+    rovers, count = world.rovers, scenario.rovers
+    if scenario.start == "scattered":
+        for rover in range(count):
+            put_on_floor(world.pois.walls.plan, rovers, rover)
+    else:
+        places = np.array(scenario.room.spread(count if scenario.start == "grid" else 1))
+        rovers.x[:count], rovers.y[:count] = scenario.to_units(places.real, places.imag)
 
 
 def place_poi(world: World, scenario: Scenario, number: int, place: Place | None) -> None:
@@ -121,8 +140,8 @@ def scatter(world: World) -> None:
 
 @entry
 def file_everything(world: World) -> None:
-    for points in (world.rovers, world.pois):
-        refile(points)
+    refile(world.rovers)
+    refile(world.pois)
 
 
 @kernel
@@ -140,3 +159,4 @@ def replace_pois(world: World, step: int, chance: float) -> None:
         pois.x[poi] = where(gone, world.width * uniform(source, 1), pois.x[poi])
         pois.y[poi] = where(gone, world.height * uniform(source, 2), pois.y[poi])
         pois.value[poi] = where(gone, low + (high - low) * uniform(source, 3), pois.value[poi])
+    pois.walls.settle(pois)

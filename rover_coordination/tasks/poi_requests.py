@@ -8,6 +8,7 @@ from rover_coordination.settings.places import VALUE
 from rover_coordination.settings.poi_events import MOST_ADDED, poi_changes, poi_event
 from rover_coordination.settings.rules import check_poi
 from rover_coordination.settings.values import COORDINATE
+from rover_coordination.sim.walls import check_place
 from rover_coordination.tasks.task import Task
 
 
@@ -16,6 +17,7 @@ def addition(task: Task, waiting: Sequence[Event], x: float, y: float, value: fl
     scenario, taken = task.scenario, _present(task, waiting)
     place = COORDINATE.parse("x", x), COORDINATE.parse("y", y)
     check_poi(scenario, *place)
+    check_place(scenario, *place)
     planned = (event for event in scenario.events if event.step > task.step)
     taken |= {number for number, _ in poi_changes(planned)}
     if not (free := set(range(scenario.pois, scenario.poi_slots)) - taken):

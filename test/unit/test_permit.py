@@ -5,7 +5,7 @@ import pytest
 from rover_coordination import Scenario
 from rover_coordination.safety.limits import Body
 from rover_coordination.safety.localization import FROZEN, Localizer
-from rover_coordination.safety.permit import Permit
+from rover_coordination.safety.permit import Permit, Standstill
 from rover_coordination.safety.pose import Pose
 from rover_coordination.safety.timing import PERIOD
 
@@ -36,3 +36,10 @@ def test_a_pose_that_ignores_commands_is_believed_only_if_the_wheels_stand_too(o
             localizer.take_odometry(now, now, Pose(2, 0, 0))
         localizer.note_command(0.2, 0, PERIOD)
     assert localizer.stalled and localizer.doubt(now) == doubt
+
+
+def test_a_push_is_noticed_whenever_it_comes():
+    for first in range(20, 140):
+        standstill = Standstill(0.04, (0.0, 0.0))
+        poses = (Pose(0.01 * min(max(tick - first, 0), 7), 0, 0) for tick in range(200))
+        assert any(standstill.moved(tick / 20, pose, False) for tick, pose in enumerate(poses))

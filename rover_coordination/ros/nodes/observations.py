@@ -21,6 +21,8 @@ def observation_of(
     seen.rover_heading, seen.faults = sequence(rovers.heading[:size]), sequence(world.faults[:size])
     seen.poi_x, seen.poi_y = sequence(places.x[:pois]), sequence(places.y[:pois])
     seen.poi_value = sequence(places.value[:pois])
+    if places.walls.has_walls() and (obstructed := places.walls.obstructed[:, :pois]).any():
+        seen.obstructed = sequence(obstructed.astype(np.uint8))
     if scored:
         seen.evaluations = sequence(world.evaluations[:size])
     return seen

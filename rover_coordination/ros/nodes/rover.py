@@ -103,7 +103,7 @@ class RoverNode(SwarmNode):
         self, seen: Observation, view: View, briefing: Briefing, senders: Ints, controllers: Floats
     ) -> None:
         runner, step = self.runner, seen.step
-        own = runner.own_part(view)
+        own, view = runner.own_part(view), runner.with_walls(view, seen.obstructed)
         if step % runner.gossip.window == HEARING:
             runner.take_gossip(senders, controllers)
         if (

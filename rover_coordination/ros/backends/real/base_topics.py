@@ -63,6 +63,9 @@ def laser_points(base: Base, scan: Any) -> list[complex]:
 def planar(message: Any) -> Pose:
     """Of Odometry, PoseStamped or PoseWithCovarianceStamped. A null orientation gives NaN."""
     pose = getattr(message.pose, "pose", message.pose)
-    q = pose.orientation
+    return on_floor(pose.position, pose.orientation)
+
+
+def on_floor(place: Any, q: Any) -> Pose:
     sin, cos = 2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z
-    return Pose(pose.position.x, pose.position.y, math.atan2(sin, cos) if sin or cos else math.nan)
+    return Pose(place.x, place.y, math.atan2(sin, cos) if sin or cos else math.nan)

@@ -19,6 +19,7 @@ from rover_coordination.ros.backends.real.base_topics import (
     stamp_seconds,
 )
 from rover_coordination.ros.backends.real.motors import MotorSwitch
+from rover_coordination.ros.backends.real.tf_pose import TfPose
 from rover_coordination.ros.nodes.node import LATCHED, LATEST, SwarmNode, fields_of, time_of
 from rover_coordination.ros.process.launcher import is_respawned
 from rover_coordination.ros.process.terminal import JobControl
@@ -43,6 +44,9 @@ class GuardNode(SwarmNode):
         self._wakefulness, self._job = Wakefulness(self.now()), JobControl()
         self._in_charge_at = self.now()
         self._amcl = AmclCalls(self, self._base) if self._base.fix else None
+        self._tf = None
+        if scenario.localization == "tf":
+            self._tf = TfPose(self, self._base, scenario.rovers == 1, self.now)
         self._condition = self._wiring_fault = self._amcl_fault = ""
         self._commands: Any = None
         self._motors = MotorSwitch(self, self._base.estop)
@@ -66,6 +70,8 @@ class GuardNode(SwarmNode):
             def hear(message: Any) -> None:
                 if kind is Odometry:
                     guard.localizer.odom_frame = message.header.frame_id
+                    if self._tf:
+                        self._tf.frame = message.child_frame_id
                 take(self.now(), stamp_seconds(message), planar(message))
 
             self.create_subscription(kind, topic, hear, LATCHED if kind is FIX_TYPE else LATEST)
@@ -132,6 +138,11 @@ class GuardNode(SwarmNode):
         self._report(now)
         if self._amcl and guard.localizer.amcl:
             self._amcl_fault = self._amcl.tick(now, guard.localizer.amcl.wants_fix)
+        if self._tf:
+            fix = self._tf.locate()
+            self._amcl_fault = "" if fix else self._tf.advice
+            if fix:
+                guard.localizer.take_fix(now, *fix)
         if error := self._file.keep(guard.memory):
             guard.estop()
             self.warn(f"e-stopped, because an e-stop could not be remembered: {error}")

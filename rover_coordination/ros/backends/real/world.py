@@ -19,6 +19,7 @@ from rover_coordination.safety import messages
 from rover_coordination.safety.pose import Pose
 from rover_coordination.safety.roster import SILENT, Roster
 from rover_coordination.safety.timing import PERIOD, Wakefulness
+from rover_coordination.tasks.obstructions import Obstructions
 
 LISTENING = 2.0  # seconds in which a new world makes sure that it is the only one
 REPEAT_INTERVAL = 0.2
@@ -31,7 +32,7 @@ class ByTheClock(Stepper):
     def __init__(self, node: WorldNode) -> None:
         super().__init__(node)
         scenario, saved = node.scenario, node.run.saved
-        self._writer = Background()
+        self._writer, self._obstructions = Background(), Obstructions(self.task)
         names = [f"rover_{n} ({robot.namespace})" for n, robot in enumerate(scenario.team)]
         table = self.task.world.tables()[0].tolist()
         poses = [Pose(*scenario.to_metres(x, y), heading) for x, y, heading in table]
@@ -135,6 +136,7 @@ class ByTheClock(Stepper):
         elif roster.step_is_due(now, self.node.running):
             if self.node.observation:
                 self._note_absences(now)
+                self._note_obstructions(now)
                 self.node.conclude()
             self.task.note_places()
             self._note_failures(now)
@@ -149,6 +151,12 @@ class ByTheClock(Stepper):
         for number, robot in enumerate(self._roster.robots):
             event = Event(self.task.step, "absent", (number,), robot.observing(now))
             self.node.happen(event, robot.condition(now) or "its reports")
+
+    def _note_obstructions(self, now: float) -> None:
+        robots = self._roster.robots
+        for number, news in self._obstructions.update(now, [robot.state for robot in robots]):
+            self.node.get_logger().warning(f"{robots[number].name} {news}, and gives it up")
+            self.node.log("gave_up", news, number)
 
     def _note_failures(self, now: float) -> None:
         for number, robot in enumerate(self._roster.robots):
