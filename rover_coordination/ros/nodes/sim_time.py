@@ -32,6 +32,7 @@ class SimClock:
 
     def __init__(self) -> None:
         self._nanoseconds, self._timers = 0, list[Timer]()
+        self.timers_run = True
 
     def follow(self, node: Node, topic: str) -> None:
         latest = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -44,7 +45,7 @@ class SimClock:
         if now < self._nanoseconds:
             raise InputError("simulated time went back, so no pose can be trusted; launch again")
         self._nanoseconds = now
-        for timer in self._timers:
+        for timer in self._timers if self.timers_run else ():
             if now // timer.period > timer.beat:
                 timer.beat = now // timer.period
                 timer.callback()
@@ -73,11 +74,12 @@ class ClockListener(Node):
         self.clock.follow(self, "/clock")
 
     def catch_up(self, executor: Any, wanted: Callable[[], bool]) -> None:
-        """Wait for the next time on /clock, for as long as that is wanted."""
-        before = self.clock.seconds()
+        """Wait for the next time on /clock, for as long as that is wanted. No node is ready yet."""
+        before, self.clock.timers_run = self.clock.seconds(), False
         for attempt in range(10**9):
             executor.spin_once(0.1)
             if self.clock.seconds() > before or not wanted():
-                return
+                break
             if attempt % 100 == 30:
                 self.get_logger().info("waiting for /clock, since use_sim_time is true")
+        self.clock.timers_run = True
