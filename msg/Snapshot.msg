@@ -9,6 +9,9 @@ float64[2] origin      # the lower left corner, in metres in the map frame
 float64 metres_per_unit
 float64 bound          # the G per window that is about the most possible
 
+int32[2] wall_pixels   # the rows and columns of a picture of the map's walls, which covers `size`
+uint8[] walls          # its pixels, eight to a byte and the bottom row first
+
 float32[] rovers       # per rover: x, y, heading
 int32[] faults         # per rover: flags, as in Observation
 string[] holds         # per rover: what holds a real robot back, if anything
