@@ -274,7 +274,7 @@ class FaultSettings(WorldSettings):
 @dataclass(frozen=True, init=False, eq=False)
 class LiveSettings(RobotSettings):
     backend: str | Plugin = setting(LIVE, "sim", or_plugin(choice(*BACKENDS)),
-        "The simulator, or physical robots.")
+        "The kinematic simulator, real robots, or robots in a physics simulator.")
     localization: str = setting(LIVE, "odom", choice("odom", "pose", "amcl", "tf"),
         "real: odometry plus start pose, a PoseStamped in the map frame on pose, amcl_pose, or TF.")
     guard: str | None = setting(LIVE, "auto", or_auto(choice("onboard", "here")),

@@ -56,7 +56,15 @@ SENSES = {
     "difference": Entry("sim.difference_sensing:DifferenceSensors"),
     "orders": Entry("agents.planner:Orders"),
 }
-BACKENDS = {"sim": Entry("ros.backends.sim:Simulated"), "real": Entry("ros.backends.real:Real")}
+PHYSICS = {
+    "mujoco": Entry("ros.backends.physics:Mujoco"),
+    "gazebo": Entry("ros.backends.physics:Gazebo"),
+}
+BACKENDS = {
+    "sim": Entry("ros.backends.sim:Simulated"),
+    "real": Entry("ros.backends.real:Real"),
+    **PHYSICS,
+}
 
 
 def load(registry: Mapping[str, Entry | TaskEntry], choice: str | Plugin) -> Any:

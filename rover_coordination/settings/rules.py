@@ -16,7 +16,7 @@ from rover_coordination.settings.groups import (
 )
 from rover_coordination.settings.places import Arena
 from rover_coordination.settings.poi_events import POI_KINDS, poi_changes, slots_for
-from rover_coordination.settings.registry import TASKS
+from rover_coordination.settings.registry import PHYSICS, TASKS
 from rover_coordination.settings.robots import MOST_ROBOTS, Profile, Robot
 from rover_coordination.settings.values import Metres
 
@@ -180,8 +180,9 @@ def check(s: LiveSettings, faults: FaultSettings, learning: LearningSettings) ->
         ),
         (s.physical and s.start != "grid", "robots start on a grid, or where a fleet file says"),
         (
-            s.backend == "real" and not s.physical,
-            "backend:=real cannot drive the ideal rover; set robot to a profile, here or in the fleet file",
+            s.backend in ("real", *PHYSICS) and not s.physical,
+            f"backend:={s.backend} cannot drive the ideal rover; "
+            "set robot to a profile, here or in the fleet file",
         ),
     ]
     for wrong, message in problems:

@@ -9,9 +9,9 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
-from rover_coordination.errors import InputError
 from rover_coordination.physics.firmware import Firmware
 from rover_coordination.ros.backends.real.base_topics import Base, planar
+from rover_coordination.ros.backends.strangers import Listeners
 from rover_coordination.ros.nodes.node import LATEST, SwarmNode, time_of
 from rover_coordination.safety.pose import Pose
 from rover_coordination.safety.timing import PERIOD
@@ -35,6 +35,7 @@ class SimulatorNode(SwarmNode):
         self.bases = [Base(scenario, number) for number in range(scenario.rovers)]
         self.periods = 0  # that have been published
         self._firmware = Firmware([base.profile for base in self.bases])
+        self._listeners = [Listeners(self, base.cmd_vel, base.odom) for base in self.bases]
         self._awaited = {"nodes"}  # what the next period waits for
         self._times = self.create_publisher(Clock, "clock", 1)
         self.sim_time.follow(self, "clock")
@@ -61,12 +62,8 @@ class SimulatorNode(SwarmNode):
         raise NotImplementedError
 
     def publish_time(self) -> None:
-        for base in self.bases:
-            if self.count_publishers(base.odom) > 1:
-                raise InputError(
-                    f"something else publishes {base.odom}, and a real base there would obey the "
-                    "simulation; choose another namespace or ROS_DOMAIN_ID"
-                )
+        for base, listeners in zip(self.bases, self._listeners, strict=True):
+            listeners.all_known(self.count_subscribers(base.cmd_vel))
         self.periods += 1
         self._times.publish(Clock(clock=time_of(self.periods, PERIOD)))
 
