@@ -80,13 +80,17 @@ class Metres(float):
 def or_metres(kind: Kind) -> Kind:
     """A length that may also be typed with its unit, as 0.5m or 0.5 m."""
 
+    valid = f"{kind.valid}, or metres as in 0.5m"
+
     def parse(name: str, value: Any) -> Any:
         typed = re.fullmatch(r"(.*[\d.])\s?(m|metres?|meters?)", text(name, value).lower())
-        if typed or isinstance(value, Metres):
-            return Metres(kind.parse(name, typed[1] if typed else value))
-        return kind.parse(name, value)
+        try:
+            length = kind.parse(name, typed[1] if typed else value)
+        except InputError as error:
+            raise InputError(str(error).replace(kind.valid, valid)) from None
+        return Metres(length) if typed or isinstance(value, Metres) else length
 
-    return Kind(parse, f"{kind.valid}, or metres as in 0.5m", kind.plain)
+    return Kind(parse, valid, kind.plain)
 
 
 def whole(low: int, high: int, **words: Any) -> Kind:

@@ -25,6 +25,7 @@ LARGEST = 1e9
 
 @entry
 def sense_all(sensors: Floats, rovers: Points, pois: Points, ranges: Ranges) -> None:
+    pois.walls.survey(rovers, pois)
     sensing.sense(sensors, rovers, rovers, pois, ranges)
 
 

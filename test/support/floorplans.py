@@ -7,13 +7,14 @@ import cmath
 import math
 
 import numpy as np
-from PIL import Image
 
 FIELDS = {"negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
 
 
 def write_map(folder, pixels, name="room.pgm", resolution=0.05, origin=(0, 0, 0), **fields):
     """Row 0 of `pixels` is the top of the image."""
+    from PIL import Image  # which a stand-in base has no use for
+
     Image.fromarray(np.asarray(pixels, np.uint8)).save(folder / name)
     fields = {"image": name, "resolution": resolution, "origin": list(origin)} | FIELDS | fields
     (folder / "room.yaml").write_text("".join(f"{key}: {value}\n" for key, value in fields.items()))

@@ -7,9 +7,9 @@ import numpy as np
 from rover_coordination.settings.registry import AGENTS, TASKS
 
 
-def worth(value, a, b, min_distance=5.0, sensor_range=math.inf):
+def worth(value, a, b, min_distance=5.0, sensor_range=math.inf, in_sight=lambda a, b: True):
     distance = math.dist(a, b)
-    return value / max(distance, min_distance) ** 2 if distance <= sensor_range else 0.0
+    return value / max(distance, min_distance) ** 2 * (distance <= sensor_range and in_sight(a, b))
 
 
 def sense(rovers, headings, pois, values, **ranges):

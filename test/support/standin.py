@@ -5,6 +5,7 @@ is late too. It logs the truth, one JSON line per change of command and per tent
 Its parameters can be changed while it runs, by writing JSON to LOG.set.
 """
 
+import cmath
 import json
 import math
 import sys
@@ -13,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import floorplans
 import rclpy
 from geometry_msgs.msg import (
     PoseStamped,
@@ -49,8 +51,10 @@ DEFAULTS = {
     "body": None,  # the range at which some beams meet the robot itself
     "scan_topic": "scan",
     "e_stop": False,  # whether it has such a service, and an idle teleop node
-    "absolute": None,  # or "pose" or "amcl"
+    "absolute": None,  # or "pose", "amcl" or "tf"
     "pillar": None,  # x, y, radius: seen only by a laser
+    "boxes": [],  # likewise: left, bottom, right, top
+    "carry": None,  # x and y by which it is moved, once, with its wheels still
     "scan_yaw": 0.0,
     "scanning": True,
     "sim_time": False,
@@ -79,6 +83,14 @@ def fill(message, target, pose, seconds):
     target.position.x, target.position.y = float(pose[0]), float(pose[1])
     target.orientation.z, target.orientation.w = math.sin(pose[2] / 2), math.cos(pose[2] / 2)
     return message
+
+
+def transform(parent, child, pose, seconds):
+    link = TransformStamped(child_frame_id=child)
+    link.header.frame_id, parts = parent, link.transform
+    return fill(
+        link, SimpleNamespace(position=parts.translation, orientation=parts.rotation), pose, seconds
+    )
 
 
 class StandIn:
@@ -177,6 +189,9 @@ class StandIn:
         distance, given.shove = distance + min(given.shove, 0.01), max(given.shove - 0.01, 0.0)
         if given.reboot:
             self.odometry, given.reboot = (0.0, 0.0, 0.0), False
+        if given.carry:
+            (x, y, heading), (dx, dy), given.carry = self.truth, given.carry, None
+            self.truth = x + dx, y + dy, heading
         self.truth = advanced(self.truth, distance, turn)
         self.odometry = advanced(self.odometry, distance * DISTANCE_DRIFT, turn * TURN_DRIFT)
         self.readings.append((now + given.skew, self.odometry, self.truth))
@@ -197,11 +212,17 @@ class StandIn:
             odometry, truth = odometry if given.absolute == "pose" else self.shown[0], self.shown[1]
         self.shown = odometry, truth
         message = Odometry()
-        message.header.frame_id = given.frame
+        message.header.frame_id, message.child_frame_id = given.frame, f"{given.frame}_base"
         self.odom.publish(fill(message, message.pose.pose, odometry, stamp))
         if given.tf:
-            link = TransformStamped(header=message.header, child_frame_id=f"{given.frame}_base")
-            self.transforms.publish(self.transforms.msg_type(transforms=[link]))
+            links = [transform(given.frame, message.child_frame_id, odometry, stamp)]
+            if given.absolute == "tf" and given.amcl == "alive":
+                turn = truth[2] - odometry[2]
+                origin = complex(*truth[:2]) - complex(*odometry[:2]) * cmath.rect(1, turn)
+                links.append(
+                    transform("map", given.frame, (origin.real, origin.imag, turn), stamp + 1)
+                )
+            self.transforms.publish(self.transforms.msg_type(transforms=links))
         if given.absolute == "pose":
             message = PoseStamped()
             self.tracker.publish(fill(message, message.pose, truth, stamp))
@@ -222,6 +243,12 @@ class StandIn:
                 if inside > 0 and along > 0
                 else (math.nan, math.inf, 0.0)[beam % 3]
             )
+        if self.given.boxes:
+            place, heading = (
+                complex(*self.truth[:2]),
+                self.truth[2] + math.radians(self.given.scan_yaw),
+            )
+            ranges = floorplans.scan(self.given.boxes, place, heading, 360).tolist()
         if self.given.body:
             ranges[::45] = [self.given.body] * 8
         self.laser.publish(

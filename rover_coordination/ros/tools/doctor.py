@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import rclpy
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy
@@ -22,10 +23,13 @@ from rover_coordination.ros.backends.real.base_topics import (
     stamp_seconds,
 )
 from rover_coordination.ros.backends.real.motors import service_type
+from rover_coordination.ros.backends.real.tf_pose import TfPose
 from rover_coordination.ros.nodes.host import create_executor, start_ros
 from rover_coordination.ros.nodes.node import LATCHED, best_effort
 from rover_coordination.ros.process.fingerprint import fingerprint, mismatch
 from rover_coordination.safety.laser import STALE_SCAN
+from rover_coordination.safety.pose import ORIGIN, Pose
+from rover_coordination.safety.scan_match import matcher_of
 from rover_coordination.safety.timing import STALE
 from rover_coordination.settings.rules import crowding
 from rover_coordination.settings.scenario import Scenario
@@ -61,12 +65,19 @@ def examine(scenario: Scenario, seconds: float) -> list[str]:
             )
         if base.fix:
             node.create_subscription(FIX_TYPE, base.fix, partial(note, base.fix), LATCHED)
+    tf = [
+        TfPose(node, base, len(bases) == 1, time.monotonic)
+        for base in bases
+        if scenario.localization == "tf"
+    ]
     for kind, topic in NODE_TOPICS.values():
         node.create_subscription(kind, topic, partial(note, topic), best_effort(100))
     executor, end = create_executor(), time.monotonic() + seconds
     executor.add_node(node)
     while time.monotonic() < end:
         executor.spin_once(0.1)
+        for base, follower in zip(bases, tf, strict=False):
+            follower.frame = heard[base.odom][-1][1].child_frame_id if base.odom in heard else ""
     nodes, problems, poses = node.get_node_names_and_namespaces(), [], []
     for number, base in enumerate(bases):
         found = [*_pose_problems(node, base, heard), *_command_problems(node, base)]
@@ -78,9 +89,15 @@ def examine(scenario: Scenario, seconds: float) -> list[str]:
             found.append(
                 f"it needs one guard on board, and has {guards}: see `rovers guard --help`"
             )
+        if tf:
+            _, pose = tf[number].locate() or (0, None)
+            found += [tf[number].advice] * (pose is None)
+        else:
+            absolute = heard.get(base.fix or base.pose) if scenario.localization != "odom" else None
+            pose = planar(absolute[-1][1]) if absolute else None
+        found += _map_problems(scenario, base, pose, number, heard.get(base.scan or "", []))
         problems += [f"{base.name}: {problem}" for problem in found]
-        absolute = heard.get(base.fix or base.pose) if scenario.localization != "odom" else None
-        poses.append(planar(absolute[-1][1]) if absolute else None)
+        poses.append(pose)
     executor.shutdown()
     rclpy.shutdown()
     return [*problems, *crowding(scenario, poses), *_settings_problems(scenario, heard)]
@@ -142,6 +159,23 @@ def _laser_problems(node: Any, base: Base, heard: dict[str, Heard], margin: floa
     nearest = max(min(map(abs, laser_points(base, scan)), default=math.inf) for _, scan in scans)
     if nearest < base.profile.radius + margin:
         yield f"its laser sees something {nearest:.2f} m away; if that is the robot, raise `radius`"
+
+
+def _map_problems(
+    scenario: Scenario, base: Base, pose: Pose | None, number: int, scans: Heard
+) -> Iterator[str]:
+    """A robot on odometry claims to be on its start mark."""
+    if scenario.localization == "odom":
+        x, y, degrees = scenario.team[number].start or ORIGIN
+        pose = Pose(x, y, math.radians(degrees))
+    if scenario.map and pose and math.isfinite(sum(pose)) and scans:
+        matcher = matcher_of(scenario.room.walls)
+        if all(
+            matcher.misfits(pose, np.array(laser_points(base, scan), complex))
+            for _, scan in scans[-4:]
+        ):
+            heading = f"{math.degrees(pose.heading):.0f} degrees"
+            yield f"its scan does not fit the map at ({pose.x:.2f}, {pose.y:.2f}) m, facing {heading}"
 
 
 def _command_problems(node: Any, base: Base) -> Iterator[str]:
