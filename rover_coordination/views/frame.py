@@ -31,6 +31,7 @@ STATES = {
 }
 MARKED = {"sticky": "stuck", "one_sided": "stuck"}  # the colours of events that befall POIs
 POI_COLOUR, ALARM_COLOUR = "#009E73", "#CC0000"
+DART = np.array([0.7, -0.4 + 0.38j, -0.4 - 0.38j])  # the corners of a rover of length 1
 TRAIL_STEPS = 12
 MOST_CURVE_POINTS, MOST_MARKS = 400, 40
 
@@ -94,8 +95,7 @@ def glyph_size(frame: Frame) -> float:
 def darts(frame: Frame) -> NDArray[Any]:
     """(n, 3, 2): a triangle per rover, pointing along its heading."""
     x, y, heading = frame.rovers.T[:, :, None]
-    shape = glyph_size(frame) * np.array([0.7, -0.4 + 0.38j, -0.4 - 0.38j])
-    corners = x + 1j * y + shape * np.exp(1j * heading)
+    corners = x + 1j * y + glyph_size(frame) * DART * np.exp(1j * heading)
     return np.stack([corners.real, corners.imag], axis=-1)
 
 

@@ -23,6 +23,7 @@ from launch_ros.actions import Node
 from launch import LaunchContext, LaunchDescription
 from rover_coordination.errors import InputError, report
 from rover_coordination.ros.launch.plan import Plan, Process
+from rover_coordination.ros.launch.rviz import LINGERING
 from rover_coordination.ros.process.parameters import ours, read_parameters
 from rover_coordination.settings.scenario import NAMES, Scenario, default_text, describe
 
@@ -95,6 +96,7 @@ class Swarm:
     def __init__(self, plan: Plan, top: bool) -> None:
         self._plan, self._top, self._over = plan, top, False
         self._running: list[ExecuteProcess] = []
+        self._rviz: ExecuteProcess | None = None  # it stays open after the run
 
     def start(self) -> list[ExecuteProcess]:
         for process in self._plan.processes:
@@ -102,6 +104,8 @@ class Swarm:
             node = dict(executable=executable, arguments=arguments, exec_name=process.name)
             namespace = f"/{self._plan.scenario.namespace}"
             self._running.append(Node(**node, namespace=namespace, **self._options(process)))
+            if process.name == "rviz":
+                self._rviz = self._running[-1]
         return list(self._running)
 
     def _options(self, process: Process) -> dict[str, Any]:
@@ -129,10 +133,14 @@ class Swarm:
         failure = f"{process.name} failed with status {event.returncode}"
         if self._top and event.returncode:
             raise RuntimeError(failure)
-        if self._top:
+        viewers = [each for each in self._running if each is self._rviz and not event.returncode]
+        if self._top and not viewers:
             return [Shutdown(reason="the run is over")]
         if event.returncode:
             get_logger("rover_coordination").error(failure)
+        elif self._top:
+            get_logger("rover_coordination").info(LINGERING)
         self._plan.release()
-        ending = [ShutdownProcess(process_matcher=matches_action(each)) for each in self._running]
+        nodes = [each for each in self._running if each not in viewers]
+        ending = [ShutdownProcess(process_matcher=matches_action(each)) for each in nodes]
         return [EmitEvent(event=each) for each in ending]

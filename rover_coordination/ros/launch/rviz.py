@@ -1,7 +1,9 @@
 """The shipped RViz configuration, aimed at one swarm."""
 
+import ctypes
 import shutil
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -10,8 +12,11 @@ from rover_coordination.paths import CONFIG
 from rover_coordination.results.files import write_text
 from rover_coordination.ros.process.terminal import has_display
 from rover_coordination.settings.groups import LiveSettings
+from rover_coordination.views.layout import Layout
 
-VIEW_PIXELS = 640
+SCREEN_SHARE, WIDEST = 0.9, 1.7  # of the window; several monitors count as one wide screen
+FRAME_PIXELS = 50, 110  # what RViz's bars take of the window's width and height
+LINGERING = "The run is over. Close RViz, or press Ctrl-C, to end this command."
 
 
 def wanted(scenario: LiveSettings) -> bool:
@@ -23,18 +28,35 @@ def wanted(scenario: LiveSettings) -> bool:
     return possible and scenario.rviz is not False
 
 
-def command(scenario: LiveSettings, folder: Path) -> list[str]:
-    config = yaml.safe_load((CONFIG / "swarm.rviz").read_bytes())
+def screen_size() -> tuple[int, int]:
+    """In pixels. RViz draws through X, also under Wayland."""
+    x11 = ctypes.CDLL("libX11.so.6")
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    if not (display := ctypes.c_void_p(x11.XOpenDisplay(None))):
+        return 1280, 720  # RViz will say that it has no display
+    size = x11.XDisplayWidth(display, 0), x11.XDisplayHeight(display, 0)
+    x11.XCloseDisplay(display)
+    return size
+
+
+def configuration(scenario: LiveSettings, screen: tuple[int, int]) -> Any:
+    """Its topics are relative to the swarm's namespace, and its view fills the window."""
+    text, prefix = (CONFIG / "swarm.rviz").read_text(), f"/{scenario.namespace}".rstrip("/")
+    config, view = yaml.safe_load(text.replace(": /", f": {prefix}/")), Layout(scenario.floor).view
+    room = min(screen[0], WIDEST * screen[1]), screen[1]
+    sides = list(zip(room, FRAME_PIXELS, view.size, strict=True))
+    scale = min((SCREEN_SHARE * pixels - frame) / metres for pixels, frame, metres in sides)
+    width, height = (round(scale * metres + frame) for _, frame, metres in sides)
+    config["Window Geometry"] |= {"Width": width, "Height": height}
+    centre = {"X": (view.left + view.right) / 2, "Y": (view.bottom + view.top) / 2}
     manager = config["Visualization Manager"]
-    manager["Displays"][0]["Topic"]["Value"] = f"/{scenario.namespace}/markers".replace("//", "/")
-    (x, y, _, _), (width, height) = scenario.floor, scenario.floor.size
-    manager["Views"]["Current"] |= {
-        "X": x + width / 2,
-        "Y": y + height / 2,
-        "Scale": VIEW_PIXELS / max(width, height),
-    }
+    manager["Views"]["Current"] |= {"Scale": scale, **centre}
+    return config
+
+
+def command(scenario: LiveSettings, folder: Path) -> list[str]:
     path = folder / ".rovers.rviz"  # a name that no file of the user's has
-    write_text(path, yaml.safe_dump(config))
+    write_text(path, yaml.safe_dump(configuration(scenario, screen_size())))
     simulated = scenario.backend == "sim"
     time = ["-p", f"use_sim_time:={str(simulated or scenario.use_sim_time).lower()}"]
     return ["rviz2", "-d", str(path), "--ros-args", *time, *["-r", "/clock:=clock"] * simulated]

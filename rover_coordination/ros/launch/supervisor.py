@@ -7,6 +7,7 @@ import time
 
 from rover_coordination.errors import REFUSED
 from rover_coordination.ros.launch.plan import Plan, Process
+from rover_coordination.ros.launch.rviz import LINGERING
 
 GRACE = 20.0
 
@@ -35,11 +36,26 @@ def supervise(plan: Plan) -> int:
                     spawn(again)
                 if status not in (0, REFUSED):
                     print(f"process {process.name} died with status {status}", file=sys.stderr)
+                if over and not status:
+                    _leave_to_rviz(plan, running, signals)
                 if over:
                     return status if status >= 0 else 128 - status
         return 0
     finally:
         _stop(list(running))
+
+
+def _leave_to_rviz(
+    plan: Plan, running: dict[subprocess.Popen[bytes], Process], signals: list[int]
+) -> None:
+    """End the swarm, and wait while RViz shows its last picture."""
+    viewers = [child for child, process in running.items() if process.name == "rviz"]
+    _stop([child for child in running if child not in viewers])
+    plan.release()
+    for viewer in viewers:
+        print(LINGERING, flush=True)
+        while viewer.poll() is None and not signals:
+            time.sleep(0.05)
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

@@ -48,7 +48,7 @@ class Commands:
 
     def _take_estop(self, asked: Bool) -> None:
         if asked.data:
-            self._node.estop("asked for")
+            self._node.estop("asked for on the topic")
 
     def _take_click(self, click: PointStamped) -> None:
         self.run("add_poi", "clicked_point", click.point.x, click.point.y, 0, click.header.frame_id)
@@ -68,6 +68,19 @@ class Commands:
         self._node.running = False
         self._node.log("pause", cause)
         return ("paused; call start to go on",)
+
+    def _estop(self, cause: str) -> tuple[()]:
+        """Guards latch when the world's next message says so."""
+        self._node.estop(f"asked for in {cause}")
+        return ()
+
+    def _take_out(self, cause: str, rover: int) -> tuple[()]:
+        self._node.stepper.take_out(rover, True, cause)
+        return ()
+
+    def _put_back(self, cause: str, rover: int) -> tuple[()]:
+        self._node.stepper.take_out(rover, False, cause)
+        return ()
 
     def _release_estop(self, cause: str) -> tuple[str]:
         self._node.stepper.release_estop()

@@ -1,102 +1,173 @@
-"""A frame as RViz markers. A thing keeps its id for the whole run, so it leaves no ghost."""
+"""A frame as RViz markers."""
 
+import re
+import textwrap
+from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point
-from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
-from rover_coordination.views.frame import (
-    POI_COLOUR,
-    STATES,
-    Frame,
-    darts,
-    glyph_size,
-    headline,
-    labels,
-    paths,
-    sight_lines,
-    state_of,
-)
+from rover_coordination.ros.nodes.shapes import CIRCLE, INK, WHITE, Pen
+from rover_coordination.settings.scenario import Scenario
+from rover_coordination.views import frame as figures
+from rover_coordination.views.frame import ALARM_COLOUR, POI_COLOUR, STATES, Frame
+from rover_coordination.views.layout import LETTER, Layout, legible
 
-INK = "#222222"
-
-
-def _colour(code: str, alpha: float = 1.0) -> ColorRGBA:
-    red, green, blue = (part / 255 for part in bytes.fromhex(code[1:]))
-    return ColorRGBA(r=red, g=green, b=blue, a=alpha)
+GRID_COLOUR, TICK_COLOUR = "#DDDDDD", "#777777"
+SWARM_COLOURS = (INK, "#8C510A", "#5E3C99", "#01665E")  # by rank
+LABEL = 0.9  # lines
+type Groups = Iterator[tuple[str, list[Marker]]]
 
 
 class Markers:
-    def __init__(self, origin: tuple[float, float], metres_per_unit: float) -> None:
-        self._origin, self._scale = np.array(origin), metres_per_unit
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._shown = scenario, set[tuple[str, int]]()
+        self._radii = np.array([each.robot.radius for each in scenario.team if each.robot])
+        self.take_rank(0, 1)
 
-    def of(self, frame: Frame) -> list[Marker]:
-        (width, height), glyph = frame.size, glyph_size(frame)
-        outline = [(0, 0), (width, 0), (width, height), (0, height), (0, 0)]
-        markers = [self._lines("arena", 0, Marker.LINE_STRIP, outline, glyph / 12, _colour(INK))]
-        sights = sight_lines(frame)
-        markers.append(
-            self._lines(
-                "observations", 0, Marker.LINE_LIST, sights, glyph / 20, _colour(POI_COLOUR)
+    def take_rank(self, rank: int, swarms: int) -> None:
+        """Among several swarms, each has an ink of its own, and its names begin with its namespace."""
+        scenario = self._scenario
+        self.layout = layout = Layout(scenario.floor, rank)
+        self._ink, self._line = SWARM_COLOURS[rank % len(SWARM_COLOURS)], layout.line
+        self._floor, self._under, self._body, self._over, self._sign, self._top = (
+            Pen(level * layout.line / 10) for level in (-1, 1, 2, 3, 4, 5)
+        )
+        prefix = f"{scenario.namespace}/" * (swarms > 1)
+        names = [each.namespace for each in scenario.team] or range(scenario.rovers)
+        self.names = [f"{prefix}{name}" for name in names]
+        self._fixed = [*self._arena(), *self._legend()]
+
+    def waiting(self, notice: str) -> list[Marker]:
+        """Before there is a world to show."""
+        return self._numbered([*self._fixed, *self._banner(notice, self._ink)])
+
+    def of(self, frame: Frame, notice: str = "") -> list[Marker]:
+        title = f"{self._scenario.namespace}   {figures.headline(frame)}".strip()
+        score = self._top.text(self.layout.headline, title, 1.15 * self._line, self._ink)
+        alarm = frame.status.startswith("e-stopped")
+        banner = self._banner(notice, ALARM_COLOUR if alarm else self._ink)
+        parts = self._pois(frame), self._rovers(frame), self._labels(frame), banner
+        groups = [*self._fixed, ("score", [score]), *(group for part in parts for group in part)]
+        if alarm:
+            groups.append(("alarm", [self._over.path(self._fence(), self._line / 2, ALARM_COLOUR)]))
+        return self._numbered(groups)
+
+    def _numbered(self, groups: list[tuple[str, list[Marker]]]) -> list[Marker]:
+        """Whatever was once shown is deleted in every message without it, as RViz may miss any."""
+        markers = {}
+        for group, members in groups:
+            for number, marker in enumerate(members):
+                marker.ns, marker.id = group, number
+                if marker.type not in (Marker.LINE_STRIP, Marker.LINE_LIST) or marker.points[1:]:
+                    markers[group, number] = marker
+        self._shown |= set(markers)
+        gone = sorted(self._shown - set(markers))
+        return [*markers.values(), *(Marker(ns=ns, id=n, action=Marker.DELETE) for ns, n in gone)]
+
+    def places(self, table: Any) -> Any:
+        """From an array whose last axis begins with x and y in world units."""
+        x, y = self._scenario.to_metres(*np.moveaxis(table[..., :2].astype(float), -1, 0))
+        return x + 1j * y
+
+    def glyph(self, frame: Frame) -> float:
+        """The width of a POI, and the length of a rover that has no size."""
+        return figures.glyph_size(frame) * self._scenario.metres_per_unit
+
+    def radii(self, frame: Frame) -> Any:
+        return (
+            self._radii if len(self._radii) else np.full(len(frame.rovers), 0.7 * self.glyph(frame))
+        )
+
+    def _fence(self) -> Any:
+        width, height = self.layout.floor.size
+        return self.layout.corner + np.array([0, width, width + 1j * height, 1j * height, 0])
+
+    def _arena(self) -> Groups:
+        """The floor is what the Publish Point tool hits."""
+        layout, line, (left, bottom, right, top) = self.layout, self._line, self.layout.floor
+        yield "floor", [self._floor.box(layout.centre, complex(*layout.floor.size), WHITE, 0.02)]
+        yield "arena", [self._under.path(self._fence(), line / 10, self._ink)]
+        xs, ys = layout.ticks()
+        ends = [(x + 1j * bottom, x + 1j * top) for x in xs]
+        ends += [(left + 1j * y, right + 1j * y) for y in ys]
+        ticks = [(x + 1j * (bottom - line), f"{x:.10g}") for x in xs]
+        ticks += [(left - 1.5 * line + 1j * y, f"{y:.10g}") for y in ys]
+        ticks.append((right + 2.5 * line + 1j * (bottom - line), "metres"))
+        texts = [self._top.text(at, text, 0.8 * line, TICK_COLOUR) for at, text in ticks]
+        yield "grid", [Pen(line / 20).lines(np.array(ends), line / 16, GRID_COLOUR), *texts]
+
+    def _legend(self) -> Groups:
+        line, pen, states = self._line, self._body, dict(reversed(STATES.items()))
+        others = {"POI": POI_COLOUR, "neglected POI": ALARM_COLOUR, "line of sight": POI_COLOUR}
+        places = self.layout.legend - 1.3j * line * np.arange(len(states) + len(others))
+        poi, neglected, sight = places[len(states) :]
+        keys = [
+            pen.triangles(places[: len(states), None] + line * figures.DART, [*states.values()]),
+            pen.disc(poi, 0.8 * line, POI_COLOUR, 0.6),
+            pen.path(neglected + 0.45 * line * CIRCLE, line / 8, ALARM_COLOUR),
+            pen.lines(sight + line * np.array([-0.5, 0.5]), line / 12, POI_COLOUR),
+        ]
+        for at, (name, colour) in zip(places, (states | others).items(), strict=True):
+            middle = at + line * (1.2 + LETTER * LABEL * len(name) / 2)
+            keys.append(self._top.text(middle, name, LABEL * line, colour))
+        yield "legend", keys
+
+    def _banner(self, notice: str, colour: str) -> Groups:
+        if notice:
+            line, layout = self._line, self.layout
+            at = complex(layout.centre.real, 2 * layout.floor.top - layout.headline.imag)
+            size = complex(LETTER * 1.4 * len(notice) + 2, 2.2) * line
+            yield (
+                "notice",
+                [self._sign.box(at, size, colour), self._top.text(at, notice, 1.4 * line, WHITE)],
             )
+
+    def _pois(self, frame: Frame) -> Groups:
+        glyph, places, pen = self.glyph(frame), self.places(frame.pois), self._under
+        discs = zip(places.tolist(), (glyph * figures.poi_sizes(frame)).tolist(), strict=True)
+        yield "pois", [pen.disc(at, width, POI_COLOUR, 0.6) for at, width in discs if width]
+        rings = places[frame.neglected, None] + 0.7 * glyph * CIRCLE
+        yield "neglected", [pen.path(ring, glyph / 8, ALARM_COLOUR) for ring in rings]
+        sights = self.places(figures.sight_lines(frame))
+        yield "observations", [pen.lines(sights, self._line / 12, POI_COLOUR)]
+
+    def _rovers(self, frame: Frame) -> Groups:
+        places, radii, colours = (
+            self.places(frame.rovers),
+            self.radii(frame),
+            figures.colours(frame),
         )
-        for number, (x, y, value, _) in enumerate(frame.pois.tolist()):
-            poi = self._marker("pois", number, Marker.CYLINDER, _colour(POI_COLOUR, 0.6), (x, y))
-            poi.scale.x = poi.scale.y = glyph * max(value, 0.3) * self._scale
-            poi.scale.z = glyph / 20 * self._scale
-            markers.append(poi)
-        colours = [STATES[state_of(flags)] for flags in frame.faults.tolist()]
-        bodies = self._marker("rovers", 0, Marker.TRIANGLE_LIST, _colour(INK))
-        bodies.points = self._points(darts(frame), glyph / 10)
-        bodies.colors = [each for colour in colours for each in [_colour(colour)] * 3]
-        bodies.scale.x = bodies.scale.y = bodies.scale.z = 1.0
-        markers.append(bodies)
-        for number, (text, *at) in enumerate(labels(frame)):
-            markers.append(self._text("labels", number, text, at, 0.7 * glyph, INK))
-        for number, (colour, trail) in enumerate(zip(colours, paths(frame), strict=True)):
-            ink = _colour(colour, 0.5)
-            markers.append(self._lines("trails", number, Marker.LINE_STRIP, trail, glyph / 12, ink))
-            place = frame.rovers[number, :2] - 0.6 * glyph
-            markers.append(self._text("numbers", number, str(number), place, 0.55 * glyph, colour))
-        line = max(width, height) / 28
-        markers.append(
-            self._text("score", 0, headline(frame), (width / 2, height + line), line, INK)
+        ways = radii / abs(figures.DART[0]) * np.exp(1j * frame.rovers[:, 2])
+        yield (
+            "rovers",
+            [self._over.triangles(places[:, None] + np.outer(ways, figures.DART), colours)],
         )
-        for number, (name, colour) in enumerate(STATES.items()):
-            place = (width + 4 * line, line * (1 + 1.3 * number))
-            markers.append(self._text("legend", number, name, place, 0.8 * line, colour))
-        return markers
+        bodies = zip(places.tolist(), self._radii.tolist(), colours, strict=False)
+        yield "footprints", [self._body.disc(at, 2 * size, ink, 0.35) for at, size, ink in bodies]
+        trails = zip(self.places(figures.paths(frame)), colours, strict=True)
+        yield "trails", [self._under.path(path, self._line / 9, ink, 0.4) for path, ink in trails]
 
-    def _points(self, positions: Any, height: float = 0.0) -> list[Point]:
-        metres = np.reshape(positions, (-1, 2)) * self._scale + self._origin
-        return [Point(x=x, y=y, z=height * self._scale) for x, y in metres.tolist()]
-
-    def _marker(
-        self, group: str, number: int, kind: int, colour: ColorRGBA, at: Any = None
-    ) -> Marker:
-        marker = Marker(ns=group, id=number, type=kind, color=colour)
-        marker.header.frame_id = "map"
-        if at is not None:
-            (marker.pose.position,) = self._points(at)
-        return marker
-
-    def _lines(
-        self, group: str, number: int, kind: int, points: Any, width: float, colour: ColorRGBA
-    ) -> Marker:
-        marker = self._marker(group, number, kind, colour)
-        marker.points, marker.scale.x = self._points(points), width * self._scale
-        if len(marker.points) < 2:
-            marker.action = Marker.DELETE
-        return marker
-
-    def _text(
-        self, group: str, number: int, text: str, at: Any, height: float, colour: str
-    ) -> Marker:
-        marker = self._marker(group, number, Marker.TEXT_VIEW_FACING, _colour(colour), at)
-        marker.text, marker.scale.z = text, height * self._scale
-        marker.scale.x = (
-            marker.scale.z / 3
-        )  # the width of a space, which RViz does not scale itself
-        return marker
+    def _labels(self, frame: Frame) -> Groups:
+        """Where two would overlap, a rover in trouble beats another, and any rover beats a POI."""
+        height, labels = LABEL * self._line, []
+        rovers = self.names, frame.faults.tolist(), frame.holds, frame.rover_labels
+        below = self.places(frame.rovers) - 1j * self.radii(frame)
+        for at, ink, name, flags, hold, role in zip_longest(below, figures.colours(frame), *rovers):
+            why = re.split("[;:]", hold)[0] if hold else ""
+            why = why or figures.describe_faults(flags) * bool(flags and len(self._radii))
+            lines = [f"{name} {role or ''}".strip(), *textwrap.wrap(why, 28)]
+            middle = at - 0.55j * height * len(lines)
+            labels.append(
+                (not (hold or flags), "\n".join(lines), middle, ink if why else self._ink)
+            )
+        places = self.places(frame.pois) + 0.5j * (self.glyph(frame) + height)
+        for number in np.flatnonzero(frame.pois[:, 2]).tolist():
+            name = frame.poi_labels[number] if frame.poi_labels else str(number)
+            labels.append((True, name, places[number], POI_COLOUR))
+        labels.sort(key=lambda label: label[0])
+        clear = legible([label[1:3] for label in labels], height)
+        shown = [label for label, is_clear in zip(labels, clear, strict=True) if is_clear]
+        yield "labels", [self._top.text(at, text, height, ink) for _, text, at, ink in shown]

@@ -7,57 +7,47 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from visualization_msgs.msg import Marker, MarkerArray
 
 from rover_coordination.faults import ABSENT, DROPPED
 from rover_coordination.msg import Snapshot
 from rover_coordination.pace import Pace
 from rover_coordination.ros.nodes import snapshots
-from rover_coordination.ros.nodes.markers import Markers
-from rover_coordination.ros.nodes.node import SwarmNode, sequence
+from rover_coordination.ros.nodes.menus import Menus
+from rover_coordination.ros.nodes.node import sequence
+from rover_coordination.ros.nodes.rviz_output import RvizOutput
 from rover_coordination.sim.formulas import sense_all
 from rover_coordination.sim.sensing import SENSORS
 from rover_coordination.simd import compiled_for, floats
-from rover_coordination.tasks.task import Task
 from rover_coordination.views.frame import Frame, FrameMaker, describe_faults, headline
 
 MOST_NAMED = 10  # neglected POIs
+NOTICES = {
+    "e-stopped": "E-STOP",
+    "paused": "Waiting for start",
+    "finished": "The run has finished",
+    "stopped": "The run was stopped",
+}
 
 
 class Monitor:
-    def __init__(
-        self, node: SwarmNode, task: Task, status: Callable[[], str], holds: Callable[[], list[str]]
-    ) -> None:
-        self._node, self._task, self._status, self._holds, scenario = (
-            node,
-            task,
-            status,
-            holds,
-            node.scenario,
-        )
+    def __init__(self, node: Any, rviz: RvizOutput) -> None:
+        task, scenario = node.task, node.scenario
+        self._node, self._task = node, task
         self._sensors = floats(SENSORS, scenario.rovers)
         world = task.world
         sensing = self._sensors, world.rovers, world.pois, world.sensing
         self._sense = partial(compiled_for(sense_all, *sensing), *sensing)
         self._frames = FrameMaker(scenario, world, task.record.coverage)
         self._differences = np.zeros(scenario.rovers, np.float32)
-        self._markers = Markers(
-            (scenario.floor.left, scenario.floor.bottom), scenario.metres_per_unit
-        )
-        self._marker_subscribers = 0
+        menus = Menus(node, rviz.markers, self._frame)
+        snapshots_out = node.create_publisher(Snapshot, snapshots.TOPIC, 1)
+        diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
         # Each output has its shortest interval, and its greatest share of the node's time.
-        self._outputs = [
-            (node.create_publisher(Snapshot, snapshots.TOPIC, 1), self._snapshot, Pace(0.09, 0.03)),
-            (
-                node.create_publisher(MarkerArray, "markers", 1),
-                self._marker_array,
-                Pace(0.09, 0.08),
-            ),
-            (
-                node.create_publisher(DiagnosticArray, "/diagnostics", 1),
-                self._diagnostics,
-                Pace(0.95, 0.02),
-            ),
+        self._outputs: list[tuple[Any, Callable[[Frame], Any], Pace]] = [
+            (snapshots_out, self._snapshot, Pace(0.09, 0.03)),
+            (rviz.publisher, lambda frame: rviz.message(frame, self._notice()), Pace(0.09, 0.07)),
+            (menus.publisher, menus.update, Pace(0.09, 0.02)),
+            (diagnostics, self._diagnostics, Pace(0.95, 0.01)),
         ]
         node.every(0.1, self.publish, wall=True)
 
@@ -71,13 +61,14 @@ class Monitor:
         for publisher, compose, pace in self._outputs:
             if (regardless or pace.due) and publisher.get_subscription_count():
                 with pace.working():
-                    publisher.publish(compose(self._frame(), publisher))
+                    publisher.publish(compose(self._frame()))
 
     def _frame(self) -> Frame:
         task, (progress, poi_labels, rover_labels, _) = self._task, self._task.captions()
-        status = f"{self._status()}   {progress}".strip()
+        status = f"{self._node.status()}   {progress}".strip()
         frame = self._frames.frame(task.step, status, task.scores[:, 0], task.events)
-        return frame._replace(poi_labels=poi_labels, rover_labels=rover_labels, holds=self._holds())
+        holds = self._node.stepper.holds()
+        return frame._replace(poi_labels=poi_labels, rover_labels=rover_labels, holds=holds)
 
     def _conditions(self, frame: Frame) -> list[str]:
         """Each rover's state in words."""
@@ -88,7 +79,7 @@ class Monitor:
             for pair in zip_longest(conditions, self._task.captions()[3])
         ]
 
-    def _snapshot(self, frame: Frame, _: Any) -> Snapshot:
+    def _snapshot(self, frame: Frame) -> Snapshot:
         message = snapshots.to_message(frame)
         scenario = self._node.scenario
         message.origin, message.metres_per_unit = (
@@ -101,14 +92,21 @@ class Monitor:
         message.sensors = sequence(self._sensors.T[: len(frame.rovers)])
         return message
 
-    def _marker_array(self, frame: Frame, publisher: Any) -> MarkerArray:
-        """A new subscriber may still show an earlier run, with more rovers or POIs."""
-        before = self._marker_subscribers
-        self._marker_subscribers = publisher.get_subscription_count()
-        wipe = [Marker(action=Marker.DELETEALL)] if self._marker_subscribers > before else []
-        return MarkerArray(markers=wipe + self._markers.of(frame))
+    def _notice(self) -> str:
+        """What the swarm is waiting for, or that it has ended."""
+        node, status = self._node, self._node.status()
+        if status not in NOTICES and all(node.stepper.holds()):
+            return "Waiting for a robot to be ready"
+        if status == "starting" and node.stepper.lockstep:
+            count = len(node.unreported())
+            return (
+                f"Waiting for {count} rover nodes to start"
+                if count
+                else "Waiting for the simulator"
+            )
+        return NOTICES.get(status, "")
 
-    def _diagnostics(self, frame: Frame, _: Any) -> DiagnosticArray:
+    def _diagnostics(self, frame: Frame) -> DiagnosticArray:
         node, levels = self._node, DiagnosticStatus
         prefix = f"{node.scenario.namespace}/" if node.scenario.namespace else ""
 
@@ -120,7 +118,7 @@ class Monitor:
             )
 
         team = frame.curve[-1, 1] if len(frame.curve) else 0.0
-        level = levels.ERROR if self._status() == "e-stopped" else levels.OK
+        level = levels.ERROR if self._node.status() == "e-stopped" else levels.OK
         statuses = [status("world", level, headline(frame), G=team, bound=frame.bound)]
         for number, condition in enumerate(self._conditions(frame)):
             level = levels.OK if condition.startswith("healthy") else levels.WARN

@@ -19,6 +19,7 @@ from rover_coordination.ros.nodes.live_run import LiveRun
 from rover_coordination.ros.nodes.monitor import Monitor
 from rover_coordination.ros.nodes.node import LATCHED, SwarmNode, sequence
 from rover_coordination.ros.nodes.observations import add_gossip, observation_of
+from rover_coordination.ros.nodes.rviz_output import RvizOutput
 from rover_coordination.ros.process.installation import uncompiled_advice
 from rover_coordination.ros.process.launcher import is_respawned, launcher_failed
 from rover_coordination.settings.poi_events import POI_KINDS
@@ -46,6 +47,10 @@ class Stepper:
 
     def release_estop(self) -> None: ...
 
+    def take_out(self, rover: int, out: bool, cause: str) -> None:
+        """Or put it back."""
+        self.node.request(Event(self.task.step, "absent", (rover,), not out), cause)
+
     def take_report(self, report: Report) -> None:
         """After the node has kept it, or for a greeting."""
 
@@ -58,10 +63,11 @@ class Stepper:
 
 class WorldNode(SwarmNode):
     def __init__(self, scenario: Scenario, stepper: type[Stepper]) -> None:
+        super().__init__("world", scenario)
+        rviz = RvizOutput(self)  # first, so that it can say what the wait is for
         self.run = LiveRun(scenario)
         self.task = self.run.task
-        super().__init__("world", scenario)
-        self.running, self.estopped = scenario.autostart, False
+        self.running, self.estopped, self._closing = scenario.autostart, False, False
         self.observation: Observation | None = None  # of the step under way, if there is one
         self._scored, self._senders = False, np.zeros(0, int)  # of the step before
         self._requests: list[tuple[Event, str]] = []  # each with its cause
@@ -78,7 +84,7 @@ class WorldNode(SwarmNode):
         self.commands = Commands(self)
         self._apply_events()
         self.stepper = stepper(self)
-        self._monitor = Monitor(self, self.task, self._status, self.stepper.holds)
+        self._monitor = Monitor(self, rviz)
 
     def ready(self) -> None:
         self.stepper.ready()
@@ -95,9 +101,11 @@ class WorldNode(SwarmNode):
         """Add a row to events.csv."""
         self._log.add([(self.task.step, rover, event, detail)])
 
-    def _status(self) -> str:
+    def status(self) -> str:
         if self.task.finished or self.estopped:
             return "finished" if self.task.finished else "e-stopped"
+        if self._closing:
+            return "stopped"
         return "paused" if not self.running else "running" if self.task.step else "starting"
 
     def announce(self) -> None:
@@ -211,6 +219,7 @@ class WorldNode(SwarmNode):
             save(draft)
 
     def close(self) -> None:
+        self._closing = True
         self.stepper.stop()
         self._progress.close()
         task, output = self.task, self.run.output

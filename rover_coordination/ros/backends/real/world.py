@@ -10,6 +10,7 @@ from rover_coordination.faults import DROPPED, Event
 from rover_coordination.msg import Note, Report, RobotState, Traffic
 from rover_coordination.pace import Pace
 from rover_coordination.results.folder import CHECKPOINT
+from rover_coordination.ros.backends.real.guard_calls import GuardCalls
 from rover_coordination.ros.nodes.node import LATEST, best_effort, fields_of
 from rover_coordination.ros.nodes.world import Stepper, WorldNode
 from rover_coordination.ros.process.fingerprint import mismatch
@@ -53,6 +54,7 @@ class ByTheClock(Stepper):
         states = best_effort(2 * scenario.rovers)
         node.create_subscription(RobotState, "world/robots", self._take_state, states)
         node.create_subscription(Note, "world/notes", self._take_note, 100)
+        self._calls = GuardCalls(node)
         self._logged_holds = [""] * scenario.rovers
         node.every(PERIOD, self._tick)
         node.every(REPEAT_INTERVAL, node.repeat)
@@ -81,6 +83,9 @@ class ByTheClock(Stepper):
 
     def release_estop(self) -> None:
         self._roster.release_estop()
+
+    def take_out(self, rover: int, out: bool, cause: str) -> None:
+        self._calls.ask(rover, "take_out" if out else "put_back", cause)
 
     def _fits(self, node: str, message: Report | RobotState) -> bool:
         if not 0 <= message.rover < self.scenario.rovers:
