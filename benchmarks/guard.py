@@ -1,10 +1,10 @@
-"""python benchmarks/guard.py mishaps [SEQUENCES [FIRST_SEED]], or honest [SECONDS]: on model bases."""
+"""python benchmarks/guard.py mishaps|partitions [SEQUENCES [FIRST_SEED]], or honest [SECONDS]."""
 
 import random
 import sys
 
 import harness  # noqa: F401  (finds the tests' helpers)
-from mishaps import LOCALIZATIONS, MISHAPS, PROFILES, REMEDIES, busy_floor
+from mishaps import LOCALIZATIONS, MISHAPS, PARTITIONS, PROFILES, REMEDIES, busy_floor, wish
 from model import drive_honestly
 
 
@@ -22,7 +22,26 @@ def sequence(seed):
     return min(map(floor.gap, floor.robots)), sum(robot.travelled for robot in floor.robots)
 
 
-def mishaps(count="100000", first="0"):
+def partitioned_sequence(seed):
+    """Likewise, with `without_world`."""
+    dice = random.Random(seed)
+    floor = busy_floor(
+        seed, dice.choice(PROFILES), dice.choice(LOCALIZATIONS), dice.randint(2, 4), 10
+    )
+    for _ in range(dice.randint(3, 8)):
+        event = dice.choice(dice.choice((MISHAPS, REMEDIES, PARTITIONS, PARTITIONS)))
+        event(floor, dice.choice(floor.robots), dice.random())
+        for robot in floor.robots:
+            wish(floor, robot, dice.random())
+        floor.wait(3 * dice.random())
+    return min(map(floor.gap, floor.robots)), sum(robot.travelled for robot in floor.robots)
+
+
+def partitions(count="2000", first="0"):
+    mishaps(count, first, partitioned_sequence)
+
+
+def mishaps(count="100000", first="0", sequence=sequence):
     failures, outcomes = 0, []
     for seed in range(int(first), int(first) + int(count)):
         try:

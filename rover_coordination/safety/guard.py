@@ -11,7 +11,7 @@ from rover_coordination.safety.laser import Laser
 from rover_coordination.safety.limits import Body
 from rover_coordination.safety.localization import CRAWL, Localizer, was_reset
 from rover_coordination.safety.lookout import MISFIT, Lookout
-from rover_coordination.safety.messages import RobotState, Traffic
+from rover_coordination.safety.messages import NO_CONTACT, RobotState, Traffic
 from rover_coordination.safety.permit import Permit, Standstill
 from rover_coordination.safety.pose import ORIGIN, Pose
 from rover_coordination.safety.ramp import STILL, Command, ramp
@@ -128,10 +128,7 @@ class Guard:
             self._goal = pose.place + velocity * self._step_seconds if velocity else None
 
     def take_traffic(self, now: float, traffic: Traffic) -> None:
-        places = traffic.x, traffic.y, traffic.heading, traffic.age, traffic.uncertainty
-        if any(len(table) != len(self._bodies) for table in traffic[3:]):
-            return
-        if not math.isfinite(sum(map(sum, places))):
+        if not traffic.is_sound(len(self._bodies)):
             return
         if self._traffic and self._traffic.run != traffic.run:
             self._permit.revoke()
@@ -252,7 +249,7 @@ class Guard:
         traffic = self._traffic
         in_contact = now - self._traffic_at <= STALE and 0 <= self._round_trip(now) <= ROUND_TRIP
         if not (traffic and in_contact):
-            return self.memory.trouble or "no contact with the world"
+            return self.memory.trouble or NO_CONTACT
         started = traffic.running and self.localizer.frame
         return self.failure(now) or self._permit.refusal(now) or "waiting for start" * (not started)
 

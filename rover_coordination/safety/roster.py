@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Self
 
 from rover_coordination.safety.guard import ASTRAY
 from rover_coordination.safety.messages import RobotState, Traffic
 from rover_coordination.safety.pose import Pose
-from rover_coordination.safety.timing import PERIOD, STALE
+from rover_coordination.safety.timing import OLDEST, PERIOD, STALE
+from rover_coordination.settings.groups import LiveSettings
 
 SILENT = 2.0  # seconds without a guard's report, or of being held, before a robot is dropped
 UNSEEN = 0.6  # seconds without a report after which a robot observes nothing
@@ -22,6 +24,11 @@ class Entry:
         self.held_for = 0.0  # seconds of the mission
         self.under_way, self.released = False, 0
         self.asked_at = self.permitted_until = -math.inf  # on the guard's clock
+        self.uncertainty = 0.0
+        self.strayed_at = -math.inf  # when it was last out of touch, or carrying on by itself
+        self.written_off = (
+            False  # whether a person has started the others, long after it fell silent
+        )
 
     def trouble(self, now: float) -> str:
         """Why it could not take part if it were asked to, or nothing."""
@@ -37,11 +44,21 @@ class Entry:
     def describe(self, now: float) -> str:
         return f"{self.name}: {self.condition(now)}"
 
+    def is_heard(self, now: float) -> bool:
+        return now - self.heard_at <= UNSEEN
+
+    def roaming(self, now: float) -> bool:
+        """Whether `without_world` may let it move unseen. Its next reports may be old, so this lasts."""
+        if now - self.heard_at > STALE or self.state.carrying_on:
+            self.strayed_at = now
+        started = self.under_way or self.asked_at > -math.inf
+        return started and not self.written_off and now - self.strayed_at < SILENT
+
     def driving(self, now: float) -> bool:
-        return self.state.driving and now - self.heard_at <= UNSEEN and not self.trouble(now)
+        return self.state.driving and self.is_heard(now) and not self.trouble(now)
 
     def observing(self, now: float) -> bool:
-        return self.state.observing and now - self.heard_at <= UNSEEN
+        return self.state.observing and self.is_heard(now)
 
     @property
     def dropped(self) -> bool:
@@ -53,21 +70,37 @@ class Entry:
 
     def traffic(self, now: float) -> tuple[float, ...]:
         times = self.state.clock, self.asked_at, self.permitted_until
-        doubts = min(now - self.located_at, 1e6), self.state.uncertainty
-        return *self.pose, *doubts, self.under_way, self.released, *times
+        doubts = min(now - self.located_at, OLDEST), self.uncertainty
+        return *self.pose, *doubts, self.under_way, self.roaming(now), self.released, *times
 
 
 class Roster:
-    def __init__(self, names: Sequence[str], poses: Sequence[Pose], step_seconds: float) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        poses: Sequence[Pose],
+        step_seconds: float,
+        without_world: float = 0,
+    ) -> None:
+        self._without_world, self._born = without_world, math.inf
         self.robots = [Entry(name, pose) for name, pose in zip(names, poses, strict=True)]
         self._step_seconds, self._left_of_step, self._ticked_at = step_seconds, 0.0, -math.inf
         self._autostart_until = self._autostart_spread = -math.inf
         self.idle_for = 0.0  # seconds for which a running mission has had no robot to drive
 
+    @classmethod
+    def of(cls, scenario: LiveSettings, poses: Sequence[Sequence[float]]) -> Self:
+        """With poses in world units."""
+        names = [f"rover_{n} ({robot.namespace})" for n, robot in enumerate(scenario.team)]
+        metres = [Pose(*scenario.to_metres(x, y), heading) for x, y, heading in poses]
+        return cls(names, metres, scenario.seconds_per_step, scenario.without_world)
+
     def take_state(self, now: float, number: int, state: RobotState) -> bool:
         """Returns whether the robot has an e-stop latched that nobody has released."""
         robot = self.robots[number]
-        robot.state, robot.heard_at = state, now
+        robot.state, robot.heard_at, robot.written_off = state, now, False
+        robot.uncertainty = state.uncertainty
+        self._take_sightings(now, state)
         if state.located and math.isfinite(sum(state.pose)):
             robot.pose, robot.located_at = Pose(*state.pose), now
         if not math.isnan(state.permitted_until):
@@ -77,6 +110,14 @@ class Roster:
             robot.ask(now)
             self._autostart_until = min(self._autostart_until, now + self._autostart_spread)
         return bool(state.latch and state.latch != robot.released)
+
+    def _take_sightings(self, now: float, state: RobotState) -> None:
+        """A silent robot may have gone on since we last heard it."""
+        for robot, row in zip(self.robots, state.sighted(len(self.robots)), strict=False):
+            x, y, heading, age, uncertainty = row
+            if robot.under_way and age < OLDEST and now - age > robot.located_at + 1:
+                robot.pose, robot.located_at = Pose(x, y, heading), now - age
+                robot.uncertainty = uncertainty
 
     def autostart(self, until: float, spread: float) -> None:
         """Start each robot once it is ready: before `until`, and within `spread` of the first."""
@@ -93,6 +134,7 @@ class Roster:
     def start(self, now: float) -> None:
         for robot in self.robots:
             robot.ask(now)
+            robot.written_off = now - max(robot.heard_at, self._born) > self._without_world + SILENT
 
     def stop(self) -> None:
         self._autostart_until = -math.inf
@@ -120,5 +162,6 @@ class Roster:
         return True
 
     def traffic(self, now: float, run: str, running: bool, estop: bool) -> Traffic:
+        self._born = min(self._born, now)
         rows = [robot.traffic(now) for robot in self.robots]
         return Traffic(run, running, estop, *map(list, zip(*rows, strict=True)))

@@ -11,6 +11,7 @@ STALE = 0.35  # seconds: with one period more, a stop is commanded within 0.5
 ROUND_TRIP = 0.4  # seconds within which the world must show that it has heard a guard
 JITTER = 0.1  # seconds by which messages may bunch up
 CLOCK_DRIFT = 0.01  # how much slower than ours a sensor's clock may run
+OLDEST = 1e6  # seconds: the age of a pose that has never been heard
 NAP = 1.0  # seconds between two periods, beyond which a process must have been suspended
 
 

@@ -57,6 +57,11 @@ class Task:
         """As in `Result.scores`, for the windows that have ended."""
         return self.record.windows[: self.scenario.windows_by(self.step)]
 
+    def place_rovers(self, poses: Any) -> None:
+        """From a row of x, y and heading for each."""
+        rovers, size = self.world.rovers, self.scenario.rovers
+        rovers.x[:size], rovers.y[:size], rovers.heading[:size] = poses.T
+
     def note_places(self) -> None:
         """Call this after placing rovers, so that it does not count as travel."""
         self.record.odometers[:2] = self.world.rovers.x, self.world.rovers.y

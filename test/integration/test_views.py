@@ -1,4 +1,5 @@
 import math
+import re
 import shutil
 import subprocess
 from importlib.util import find_spec
@@ -81,12 +82,12 @@ def test_markers_obey_the_rules_of_rviz(size, index, sensor_range):
     result = run(
         rovers=size, steps=30, faults="controller", sensor_range=sensor_range, poi_turnover=1
     )
-    markers, first = (Markers((-2, -2), 0.1).of(frame_of(result, n)) for n in (index, 0))
+    maker = Markers(result.scenario)
+    first = maker.of(frame_of(result, 0)._replace(status="e-stopped"), "E-STOP")
+    markers = maker.of(frame_of(result, index)._replace(poi_labels=["A \N{CHECK MARK}"] * 30))
     names = [(marker.ns, marker.id) for marker in markers]
     assert len(set(names)) == len(names) and ("", 0) not in names
-    assert names == [(marker.ns, marker.id) for marker in first], (
-        "a vanished thing would leave a ghost"
-    )
+    assert {(marker.ns, marker.id) for marker in first} <= set(names), "it would leave a ghost"
     for marker in (marker for marker in markers if marker.action == Marker.ADD):
         vectors, count = [marker.pose.position, marker.scale, *marker.points], len(marker.points)
         assert all(math.isfinite(each.x + each.y + each.z) for each in vectors)
@@ -95,24 +96,32 @@ def test_markers_obey_the_rules_of_rviz(size, index, sensor_range):
         solid = marker.scale.x * marker.scale.y * marker.scale.z > 0
         assert {
             Marker.CYLINDER: solid,
+            Marker.CUBE: solid,
             Marker.TRIANGLE_LIST: solid and count and count % 3 == 0,
             Marker.LINE_LIST: marker.scale.x > 0 and count and count % 2 == 0,
             Marker.LINE_STRIP: marker.scale.x > 0 and count > 1,
-            Marker.TEXT_VIEW_FACING: marker.scale.z > 0 and marker.text.strip(),
+            Marker.TEXT_VIEW_FACING: marker.scale.z > 0
+            and marker.text.strip()
+            and marker.text.isascii(),
         }[marker.type]
 
 
-def test_rviz_is_aimed_at_the_swarm(tmp_path):
-    command = rviz.command(Scenario(arena={"x": [2, 6], "y": [0, 2]}, namespace="a"), tmp_path)
-    manager = yaml.safe_load(Path(command[2]).read_text())["Visualization Manager"]
-    assert manager["Displays"][0]["Topic"]["Value"] == "/a/markers"
-    assert (manager["Views"]["Current"]["X"], manager["Views"]["Current"]["Y"]) == (4, 1)
+@pytest.mark.parametrize("screen", [(1366, 768), (3840, 1080), (1080, 1920)])
+def test_rviz_is_aimed_at_the_swarm_and_fits_the_screen(screen):
+    config = rviz.configuration(Scenario(arena={"x": [2, 6], "y": [0, 2]}, namespace="a"), screen)
+    manager, window = config["Visualization Manager"], config["Window Geometry"]
+    topics = re.findall(r": (/.*)", yaml.safe_dump(config))
+    assert sorted(topics) == ["/a/clicked_point", "/a/map", "/a/markers", "/a/menus"]
+    view, sides = manager["Views"]["Current"], (window["Width"], window["Height"])
+    assert 0.8 < max(np.divide(sides, screen)) < 1
+    for centre, span, pixels in zip((view["X"], view["Y"]), ([2, 6], [0, 2]), sides, strict=True):
+        assert max(abs(np.subtract(span, centre))) * view["Scale"] < pixels / 2
 
 
 def test_a_late_viewer_gets_the_whole_picture_and_changes_no_score(launcher, probe):
     from diagnostic_msgs.msg import DiagnosticArray
     from rover_coordination.msg import Evaluation, Snapshot
-    from visualization_msgs.msg import Marker, MarkerArray
+    from visualization_msgs.msg import MarkerArray
 
     world = {"rovers": 5, "steps": 500, "faults": "actuator", "fault_step": 20}
     swarm, scores = launcher.swarm(speed=60, **world), probe.collect(Evaluation, "world/evaluation")
@@ -138,7 +147,7 @@ def test_a_late_viewer_gets_the_whole_picture_and_changes_no_score(launcher, pro
     )
     np.testing.assert_allclose(seen.curve[1::2], offline.G[0, : seen.step // 15], rtol=1e-6)
     np.testing.assert_array_equal(seen.rovers, offline.trace.rovers[seen.step - 1].ravel())
-    assert sum(marker.type == Marker.CYLINDER for marker in markers[-1].markers) == 30
+    assert sum(marker.ns == "pois" for marker in markers[-1].markers) == 30
     statuses = own_statuses()[:6]
     assert (
         len({each.name for each in statuses}) == 6

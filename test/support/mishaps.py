@@ -13,23 +13,25 @@ PROFILES, LOCALIZATIONS = shipped("robots"), ("odom", "pose", "amcl")
 
 
 @functools.cache
-def cramped(profile, localization, count):
+def cramped(profile, localization, count, without_world=0):
     """Every robot is always near the fence, a pillar or another robot."""
     unit = Scenario(robot=profile).robot.radius + 0.12
-    starts = [{"start": [side * 1.3 * unit, -unit, 90 * side]} for side in (-1, 1)[:count]]
+    starts = [{"start": [side * 1.3 * unit, -unit, 90 * side]} for side in (-1, 1)]
+    starts += [{"start": [side * 1.9 * unit, 1.3 * unit, -90]} for side in (-1, 1)]
     return unit, Scenario(
         robot={"based_on": profile, "scan": "scan"},
-        robots=starts,
+        robots=starts[:count],
         arena=6 * unit,
         metres_per_unit=0.25,
         seconds_per_step=0.8,
         localization=localization,
         rejoin_within=3,
+        without_world=without_world,
     )
 
 
-def busy_floor(seed, profile, localization, count):
-    unit, scenario = cramped(profile, localization, count)
+def busy_floor(seed, profile, localization, count, without_world=0):
+    unit, scenario = cramped(profile, localization, count, without_world)
     floor = Floor(seed, [(1.6j * unit, 0.1)], noise=0.001, like=scenario)
     floor.wait(0.5)
     for robot in floor.robots:
@@ -83,6 +85,23 @@ def network_fails(floor, robot, amount):
     link.loss, link.delay = pick([(1.0, 0.0), (0.3, 0.0), (0.0, 0.2), (0.0, 2.0)], amount)
 
 
+def network_splits(floor, robot, amount):
+    """Into two groups, which may overlap."""
+    everyone = ["world", *range(len(floor.robots))]
+    floor.split(
+        *(floor.dice.sample(everyone, floor.dice.randint(1, len(everyone))) for _ in range(2))
+    )
+
+
+def peer_link_fails(floor, robot, amount):
+    link = floor.dice.choice(robot.from_peers)
+    link.loss, link.delay = pick([(1.0, 0.0), (0.3, 0.0), (0.0, 0.2), (0.0, 2.0)], amount)
+
+
+def world_is_lost(floor, robot, amount):
+    floor.split(range(len(floor.robots)))
+
+
 def rover_node_dies(floor, robot, amount):
     robot.rover_alive = False
 
@@ -94,7 +113,7 @@ def guard_hangs(floor, robot, amount):
 def guard_restarts(floor, robot, amount):
     robot.suspended_until = math.inf
     floor.wait(0.6)
-    for link in (robot.down, robot.pose, robot.odometry, robot.laser):
+    for link in (robot.down, robot.pose, robot.odometry, robot.laser, *robot.from_peers):
         list(link.receive(floor.now))
     robot.start_guard(respawned=amount < 0.6)
 
@@ -126,7 +145,7 @@ def all_is_mended(floor, robot, amount):
     for each in floor.robots:
         for sensor in (each.pose, each.odometry, each.laser, each.amcl):
             sensor.tell(None)
-        for link in (each.up, each.down):
+        for link in (each.up, each.down, *each.from_peers):
             link.loss = link.delay = 0.0
         each.stuck, each.rover_alive = False, True
 
@@ -160,4 +179,5 @@ MISHAPS = [
     *(network_fails, rover_node_dies, guard_hangs, guard_restarts, world_hangs, world_restarts),
     *(is_pushed, operator_stops),
 ]
+PARTITIONS = [network_splits, network_splits, peer_link_fails, network_fails, world_is_lost]
 REMEDIES = [wish, all_is_mended, operator_starts, operator_puts_back]

@@ -11,6 +11,8 @@ from collections import deque
 
 from rover_coordination import Scenario
 from rover_coordination.safety.guard import Guard, Memory
+from rover_coordination.safety.messages import RobotState
+from rover_coordination.safety.peers import Peers
 from rover_coordination.safety.pose import Pose
 from rover_coordination.safety.roster import Roster
 
@@ -55,6 +57,8 @@ class Robot:
         self.floor, self.number, self.profile = floor, number, floor.scenario.profile(number)
         self.wheels, self.up, self.down = (Link(floor.dice) for _ in range(3))
         self.pose, self.odometry, self.laser, self.amcl = (Sensor(floor.dice) for _ in range(4))
+        self.from_peers = [Link(floor.dice) for _ in range(floor.scenario.rovers)]
+        self.state, self.heard_world_at = RobotState(), -math.inf
         self.source = self.pose if floor.scenario.localization == "pose" else self.odometry
         self.wheels.delay, self.stuck, self.rover_alive, self.offset = TICK, False, True, 0j
         self.carry_to_mark()
@@ -76,6 +80,7 @@ class Robot:
         floor = self.floor
         memory = memory or self.guard.memory
         self.guard = Guard(floor.scenario, self.number, memory, floor.now + UPTIME, respawned)
+        self.peers = Peers(floor.scenario, self.number) if floor.scenario.without_world else None
         self.suspended_until = 0.0
 
     @property
@@ -133,13 +138,28 @@ class Robot:
         for stamp, points in self.laser.receive(now):
             guard.take_scan(clock, stamp, points)
         for traffic in self.down.receive(now):
-            guard.take_traffic(clock, traffic)
+            (self.peers or guard).take_traffic(clock, traffic)
+            self.heard_world_at = now
+        if self.peers:
+            self._listen_to_peers(now)
         if self.rover_alive:
-            guard.take_move(clock, self.floor.step, self.wish)
+            own_step = self.state.carrying_on and now // self.floor.scenario.seconds_per_step
+            guard.take_move(clock, (self.floor.step, own_step), self.wish)
         self.command, self.commanded_at = guard.command(clock), now
         self.wheels.send(now, self.command)
         self.state = guard.state(clock)
+        if self.peers:
+            self.state = self.peers.report(clock, self.state)
+            for robot in self.floor.robots:
+                robot.from_peers[self.number].send(now, self.state)
         self.up.send(now, self.state)
+
+    def _listen_to_peers(self, now):
+        for number, link in enumerate(self.from_peers):
+            for state in link.receive(now):
+                self.peers.take_state(now + UPTIME, number, state)
+        if traffic := self.peers.traffic(now + UPTIME):
+            self.guard.take_traffic(now + UPTIME, traffic)
 
 
 def towards(change, most):
@@ -170,7 +190,9 @@ class Floor:
         earlier, team = self.roster, self.scenario.team
         poses = [Pose(*robot.start[:2], math.radians(robot.start[2])) for robot in team]
         names = [robot.namespace for robot in team]
-        self.roster = Roster(names, poses, self.scenario.seconds_per_step)
+        self.roster = Roster(
+            names, poses, self.scenario.seconds_per_step, self.scenario.without_world
+        )
         for new, old in zip(self.roster.robots, earlier.robots if earlier else (), strict=False):
             new.pose, new.under_way = old.pose, old.under_way
         self.world_suspended_until = self.now + 2.0 * bool(earlier)
@@ -198,6 +220,17 @@ class Floor:
     def release_estop(self):
         self.estopped = False
         self.roster.release_estop()
+
+    def split(self, *groups):
+        """Only those in one group hear each other. A group lists robots' numbers, and "world"."""
+
+        def loss(one, other):
+            return float(not any({one, other} <= set(group) for group in groups))
+
+        for robot in self.robots:
+            robot.up.loss = robot.down.loss = loss(robot.number, "world")
+            for number, link in enumerate(robot.from_peers):
+                link.loss = loss(robot.number, number)
 
     def wait(self, seconds):
         for _ in range(round(seconds / TICK)):
@@ -235,6 +268,10 @@ class Floor:
             stood = self.now - robot.active_at
             assert robot.asked, "it moves, and nobody has asked"
             assert stood <= self.scenario.rejoin_within + 2 * TICK, f"it stood for {stood:.2f} s"
+            alone = self.now - robot.heard_world_at
+            assert alone <= self.scenario.without_world + 0.5, (
+                f"it has been alone for {alone:.2f} s"
+            )
         if robot.state.driving:
             robot.active_at = self.now
 

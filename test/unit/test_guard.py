@@ -11,7 +11,7 @@ from driving import driving
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
-from mishaps import LOCALIZATIONS, MISHAPS, PROFILES, REMEDIES, busy_floor
+from mishaps import LOCALIZATIONS, MISHAPS, PARTITIONS, PROFILES, REMEDIES, busy_floor, wish
 from model import TICK, drive_honestly
 
 
@@ -38,6 +38,30 @@ class GuardedFloor(RuleBasedStateMachine):
 
 TestNoSequenceOfMishapsBreaksAPromise = GuardedFloor.TestCase
 TestNoSequenceOfMishapsBreaksAPromise.settings = settings(max_examples=150, stateful_step_count=15)
+
+
+class FloorWithoutWorld(GuardedFloor):
+    """With `without_world`, and a network that splits in any way."""
+
+    @initialize(
+        profile=st.sampled_from(["turtlebot3_burger", "holonomic", "jackal"]),
+        source=st.sampled_from(LOCALIZATIONS),
+        count=st.integers(2, 4),
+        seed=st.integers(0, 99),
+    )
+    def lay_out(self, profile, source, count, seed):
+        self.floor = busy_floor(seed, profile, source, count, without_world=6)
+
+    @rule(event=st.sampled_from(PARTITIONS), number=st.integers(0, 3), amount=st.floats(0, 1))
+    def part(self, event, number, amount):
+        self.befall(event, number, amount, 0.6)
+        for robot in self.floor.robots:
+            wish(self.floor, robot, self.floor.dice.random())
+        self.floor.wait(1.5)
+
+
+TestNoPartitionBreaksAPromise = FloorWithoutWorld.TestCase
+TestNoPartitionBreaksAPromise.settings = settings(max_examples=15, stateful_step_count=8)
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ class Markers:
     def _labels(self, frame: Frame) -> Groups:
         """Where two would overlap, a rover in trouble beats another, and any rover beats a POI."""
         height, labels = LABEL * self._line, []
-        rovers = self.names, frame.faults.tolist(), frame.holds, frame.rover_labels
+        rovers: Any = self.names, frame.faults.tolist(), frame.holds, frame.rover_labels
         below = self.places(frame.rovers) - 1j * self.radii(frame)
         for at, ink, name, flags, hold, role in zip_longest(below, figures.colours(frame), *rovers):
             why = re.split("[;:]", hold)[0] if hold else ""

@@ -1,4 +1,4 @@
-"""A world as an Observation message."""
+"""A task's step as an Observation message."""
 
 from typing import Any
 
@@ -8,14 +8,16 @@ from rover_coordination.msg import Observation
 from rover_coordination.ros.nodes.node import sequence, time_of
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.sim.gossip import HEARING
-from rover_coordination.sim.world import World
+from rover_coordination.tasks.task import Task
 
 
-def observation_of(
-    scenario: Scenario, world: World, step: int, pois: int, scored: bool, **fields: Any
-) -> Observation:
-    """With so many POIs, and with the evaluations if the step before was `scored`."""
-    seen = Observation(stamp=time_of(step, scenario.seconds_per_step), step=step, **fields)
+def observation_of(task: Task, scored: bool, run: str, settings: str) -> Observation:
+    """With the evaluations, if the step before was `scored`."""
+    scenario, world, step, pois = task.scenario, task.world, task.step, task.pois_used
+    seen = Observation(
+        step=step, steps=scenario.steps, finished=task.finished, run=run, settings=settings
+    )
+    seen.stamp = time_of(step, scenario.seconds_per_step)
     size, rovers, places = scenario.rovers, world.rovers, world.pois
     seen.rover_x, seen.rover_y = sequence(rovers.x[:size]), sequence(rovers.y[:size])
     seen.rover_heading, seen.faults = sequence(rovers.heading[:size]), sequence(world.faults[:size])

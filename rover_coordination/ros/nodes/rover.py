@@ -63,12 +63,12 @@ class RoverNode(SwarmNode):
         self.number, self._policy = number, read_policy(scenario)
         self._begin(scenario)
         super().__init__(f"rover_{number}", scenario, scenario.rovers < LARGE_TEAM)
-        self._sizes = scenario.rovers, scenario.steerable().poi_slots, self.runner.weights
+        self.sizes = scenario.rovers, scenario.steerable().poi_slots, self.runner.weights
         self._report = Report(rover=number, host=socket.gethostname(), pid=os.getpid())
         self._report.compiled, self._team = COMPILED, Team()
         self.reports = self.create_publisher(Report, "world/reports", 2)
         self._output = output(self)
-        self.create_subscription(Observation, "world/observation", self._observe, LATEST, raw=True)
+        self.create_subscription(Observation, "world/observation", self.observe, LATEST, raw=True)
         if scenario.task_entry.learner:
             self.create_subscription(
                 Team, "world/team", lambda team: setattr(self, "_team", team), LATCHED
@@ -80,8 +80,8 @@ class RoverNode(SwarmNode):
         )
         self.step, _ = -1, self.runner.step_function
 
-    def _observe(self, data: bytes) -> None:
-        seen, decoded = decode(data, *self._sizes)
+    def observe(self, data: bytes) -> None:
+        seen, decoded = decode(data, *self.sizes)
         if not self.agrees_with_world(seen):
             return
         if seen.finished:

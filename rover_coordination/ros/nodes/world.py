@@ -111,11 +111,7 @@ class WorldNode(SwarmNode):
     def announce(self) -> None:
         """Begin a step, or say that the run is over."""
         task, scenario, briefing = self.task, self.scenario, self.task.briefing()
-        about = {"finished": task.finished, "run": self.run.name, "settings": self.digest}
-        self.observation = seen = observation_of(
-            scenario, task.world, task.step, task.pois_used, self._scored, **about
-        )
-        seen.steps = scenario.steps
+        self.observation = seen = observation_of(task, self._scored, self.run.name, self.digest)
         add_gossip(scenario, seen, self._senders, self.run.controllers)
         if any(briefing):
             seen.episode, seen.team_version, seen.seen, seen.choice = briefing[:4]
@@ -203,6 +199,8 @@ class WorldNode(SwarmNode):
             run.compiled &= report.compiled
             if report.step == self.task.step:
                 self._choices[report.rover] = report.pool
+        elif self.scenario.without_world and report.step > self.task.step:
+            return  # from a robot that has carried on
         elif not greeting:
             self.warn(f"ignoring a malformed report from rover {report.rover}")
             return

@@ -19,13 +19,22 @@ from rover_coordination.ros.backends.real.base_topics import (
     stamp_seconds,
 )
 from rover_coordination.ros.backends.real.motors import MotorSwitch
+from rover_coordination.ros.backends.real.states import state_of
 from rover_coordination.ros.backends.real.tf_pose import TfPose
-from rover_coordination.ros.nodes.node import LATCHED, LATEST, SwarmNode, fields_of, time_of
+from rover_coordination.ros.nodes.node import (
+    LATCHED,
+    LATEST,
+    SwarmNode,
+    best_effort,
+    fields_of,
+    time_of,
+)
 from rover_coordination.ros.process.launcher import is_respawned
 from rover_coordination.ros.process.terminal import JobControl
 from rover_coordination.safety import messages
 from rover_coordination.safety.guard import Guard
 from rover_coordination.safety.memory import MemoryFile, memory_path
+from rover_coordination.safety.peers import Peers
 from rover_coordination.safety.ramp import STILL, Command
 from rover_coordination.safety.timing import PERIOD, Wakefulness
 from rover_coordination.settings.scenario import Scenario
@@ -56,6 +65,10 @@ class GuardNode(SwarmNode):
         self.create_subscription(Bool, "estop", self._take_estop, 10)
         self.create_subscription(Traffic, "world/traffic", self._take_traffic, LATEST)
         self.create_subscription(TwistStamped, f"rover_{number}/move", self._take_move, LATEST)
+        self._peers = Peers(scenario, number) if scenario.without_world else None
+        if self._peers:
+            states = best_effort(2 * scenario.rovers)
+            self.create_subscription(RobotState, "world/robots", self._take_state, states)
         self._listen_to_base()
         self._serve("take_out", guard.take_out)
         self._serve("put_back", lambda: self._put_back(at_start=False))
@@ -105,9 +118,15 @@ class GuardNode(SwarmNode):
 
     def _take_traffic(self, traffic: Traffic) -> None:
         if self.agrees_with_world(traffic):
-            self._guard.take_traffic(self.now(), fields_of(traffic, messages.Traffic))
+            (self._peers or self._guard).take_traffic(
+                self.now(), fields_of(traffic, messages.Traffic)
+            )
         elif traffic.estop:
             self._guard.estop()
+
+    def _take_state(self, state: RobotState) -> None:
+        if self._peers and state.settings == self.digest:
+            self._peers.take_state(self.now(), state.rover, state_of(state))
 
     def _take_move(self, move: TwistStamped) -> None:
         velocity = complex(move.twist.linear.x, move.twist.linear.y)
@@ -132,6 +151,8 @@ class GuardNode(SwarmNode):
         self._commands = self._commands or self._base.connect(self)
         suspension = "suspended by Ctrl-Z" * self._job.suspended
         guard.outside_fault = suspension or self._wiring_fault or self._amcl_fault
+        if self._peers and (traffic := self._peers.traffic(now)):
+            guard.take_traffic(now, traffic)
         self._send(guard.command(now))
         self._motors.cut(bool(guard.memory.latch) or guard.moves_unasked)
         self._wakefulness.tick(now)
@@ -149,6 +170,7 @@ class GuardNode(SwarmNode):
 
     def _report(self, now: float) -> None:
         state = self._guard.state(now)
+        state = self._peers.report(now, state) if self._peers else state
         fields = state._asdict() | {
             name: list(map(float, getattr(state, name))) for name in ("pose", "odom_pose")
         }

@@ -1,6 +1,7 @@
 """A rover node on a real robot: its moves go to the guard, and it checkpoints what it learns."""
 
 import cmath
+from typing import Any
 
 from rover_coordination.agents.checkpoint import agent_saver, restore_agent
 from rover_coordination.background import Background
@@ -22,11 +23,18 @@ class GuardedOutput(RoverOutput):
         self._saved_window, self._command = -1, self.write((-1, 0), 0.0, 0.0)
         self._writer = Background()
         hello = Report(rover=node.number, step=-1, settings=node.digest)
+        self._carrying_on: Any = None
+        if node.scenario.without_world:
+            from rover_coordination.ros.backends.real.carrying_on import CarryingOn
+
+            self._carrying_on = CarryingOn(node)
         node.every(PULSE, lambda: self.commands.publish(self._command))
         node.every(HELLO, lambda: node.reports.publish(hello))
 
     def join(self, run: str) -> None:
         self._saved_window = -1
+        if self._carrying_on:
+            self._carrying_on.join(run)
         try:
             if restore_agent(self._checkpoint, run, self.node.runner.agent):
                 self.node.get_logger().info("rejoined with what it had learnt")
@@ -35,7 +43,7 @@ class GuardedOutput(RoverOutput):
 
     def is_new(self, step: int) -> bool:
         """A restarted world may be a step behind."""
-        return step != self.node.step
+        return step != self.node.step and not (self._carrying_on and self._carrying_on.leads(step))
 
     def send(self, seen: Observation, velocity: complex) -> None:
         """In the map frame, since the robot has turned a little since it was observed."""

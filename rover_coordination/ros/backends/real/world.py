@@ -2,6 +2,7 @@
 
 import math
 import shlex
+import time
 from importlib.util import find_spec
 
 from rover_coordination.background import Background
@@ -10,21 +11,21 @@ from rover_coordination.faults import DROPPED, Event
 from rover_coordination.msg import Note, Report, RobotState, Traffic
 from rover_coordination.pace import Pace
 from rover_coordination.results.folder import CHECKPOINT
+from rover_coordination.ros.backends.real.catching_up import CatchingUp
 from rover_coordination.ros.backends.real.guard_calls import GuardCalls
-from rover_coordination.ros.nodes.node import LATEST, best_effort, fields_of
+from rover_coordination.ros.backends.real.states import state_of
+from rover_coordination.ros.nodes.node import LATEST, best_effort
 from rover_coordination.ros.nodes.world import Stepper, WorldNode
 from rover_coordination.ros.process.fingerprint import mismatch
 from rover_coordination.ros.process.isolation import already_running
 from rover_coordination.ros.process.launcher import is_respawned
-from rover_coordination.safety import messages
-from rover_coordination.safety.pose import Pose
 from rover_coordination.safety.roster import SILENT, Roster
 from rover_coordination.safety.timing import PERIOD, Wakefulness
 from rover_coordination.tasks.obstructions import Obstructions
 
 LISTENING = 2.0  # seconds in which a new world makes sure that it is the only one
 REPEAT_INTERVAL = 0.2
-FAREWELL = 2.0
+FAREWELL, INSISTENCE = 2.0, 1.0
 
 
 class ByTheClock(Stepper):
@@ -34,10 +35,8 @@ class ByTheClock(Stepper):
         super().__init__(node)
         scenario, saved = node.scenario, node.run.saved
         self._writer, self._obstructions = Background(), Obstructions(self.task)
-        names = [f"rover_{n} ({robot.namespace})" for n, robot in enumerate(scenario.team)]
-        table = self.task.world.tables()[0].tolist()
-        poses = [Pose(*scenario.to_metres(x, y), heading) for x, y, heading in table]
-        self._roster = roster = Roster(names, poses, scenario.seconds_per_step)
+        self._roster = roster = Roster.of(scenario, self.task.world.tables()[0].tolist())
+        self._catching_up = CatchingUp(node, roster) if scenario.without_world else None
         self._checkpoints, self._checkpointed = (
             Pace(0.5, 0.05),
             (False, False, len(self.task.events)),
@@ -45,7 +44,7 @@ class ByTheClock(Stepper):
         # A world that runs moves no robot by that alone: each guard also needs a person's word.
         node.running = self._autostart = scenario.autostart and not (saved or is_respawned())
         if saved:
-            node.running = bool(saved["running"] and is_respawned())
+            node.running = bool(saved["running"] and (is_respawned() or scenario.without_world))
             node.estopped = bool(saved["estopped"])
             for robot, under_way in zip(roster.robots, saved["under_way"].tolist(), strict=True):
                 robot.under_way = under_way
@@ -111,8 +110,7 @@ class ByTheClock(Stepper):
         if not self._fits("guard", state):
             return
         number = state.rover
-        report = fields_of(state, messages.RobotState)._replace(pose=state.pose.tolist())
-        if self._roster.take_state(self.node.now(), number, report):
+        if self._roster.take_state(self.node.now(), number, state_of(state)):
             self.node.estop(f"latched on {self.scenario.team[number].namespace}")
         rovers, (x, y, heading) = self.task.world.rovers, self._roster.robots[number].pose
         rovers.x[number], rovers.y[number] = self.scenario.to_units(x, y)
@@ -134,11 +132,12 @@ class ByTheClock(Stepper):
             return
         self._publish_traffic()
         self._log_holds()
+        behind = self._catching_up and self._catching_up.waits(now)
         if self.task.finished:
             if self.node.observation is None:
                 self.node.announce()
             self.node.leave_after(FAREWELL if self.node.unreported() else 0)
-        elif roster.step_is_due(now, self.node.running):
+        elif roster.step_is_due(now, self.node.running and not behind):
             if self.node.observation:
                 self._note_absences(now)
                 self._note_obstructions(now)
@@ -198,9 +197,14 @@ class ByTheClock(Stepper):
     def stop(self) -> None:
         """An operator's Ctrl-C leaves a checkpoint that resumes only on `start`."""
         self.node.running = False
-        if self.node.now() - self._born >= LISTENING:
+        # Silence would not stop robots that can carry on, so a lost message must not matter.
+        insisting = self._catching_up and any(robot.under_way for robot in self._roster.robots)
+        if insisting or self.node.now() - self._born >= LISTENING:
             self._publish_traffic()
             self._checkpoint(last=True)
+        for _ in range(round(INSISTENCE / PERIOD) if insisting else 0):
+            time.sleep(PERIOD)
+            self._publish_traffic()
         self._writer.close()
 
     def close(self) -> None:
