@@ -111,7 +111,7 @@ def test_rviz_is_aimed_at_the_swarm_and_fits_the_screen(screen):
     config = rviz.configuration(Scenario(arena={"x": [2, 6], "y": [0, 2]}, namespace="a"), screen)
     manager, window = config["Visualization Manager"], config["Window Geometry"]
     topics = re.findall(r": (/.*)", yaml.safe_dump(config))
-    assert sorted(topics) == ["/a/clicked_point", "/a/map", "/a/markers", "/a/menus"]
+    assert sorted(topics) == ["/a/clicked_point", "/a/markers", "/a/menus"]
     view, sides = manager["Views"]["Current"], (window["Width"], window["Height"])
     assert 0.8 < max(np.divide(sides, screen)) < 1
     for centre, span, pixels in zip((view["X"], view["Y"]), ([2, 6], [0, 2]), sides, strict=True):

@@ -15,7 +15,7 @@ from rover_coordination.settings.groups import LiveSettings
 from rover_coordination.views.layout import Layout
 
 SCREEN_SHARE, WIDEST = 0.9, 1.7  # of the window; several monitors count as one wide screen
-FRAME_PIXELS = 50, 110  # what RViz's bars take of the window's width and height
+FRAME_PIXELS = 390, 110  # what RViz's panel and bars take of the window's width and height
 LINGERING = "The run is over. Close RViz, or press Ctrl-C, to end this command."
 
 
@@ -47,9 +47,12 @@ def configuration(scenario: LiveSettings, screen: tuple[int, int]) -> Any:
     sides = list(zip(room, FRAME_PIXELS, view.size, strict=True))
     scale = min((SCREEN_SHARE * pixels - frame) / metres for pixels, frame, metres in sides)
     width, height = (round(scale * metres + frame) for _, frame, metres in sides)
-    config["Window Geometry"] |= {"Width": width, "Height": height}
+    config["Window Geometry"] = {"Width": width, "Height": height}
     centre = {"X": (view.left + view.right) / 2, "Y": (view.bottom + view.top) / 2}
     manager = config["Visualization Manager"]
+    manager["Displays"] = [
+        each for each in manager["Displays"] if scenario.map or each["Name"] != "Map"
+    ]
     manager["Views"]["Current"] |= {"Scale": scale, **centre}
     return config
 
