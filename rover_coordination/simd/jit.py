@@ -100,13 +100,13 @@ def entry[F: Callable[..., Any]](function: F) -> F:
         dispatcher._cache.load_overload = dispatcher._cache._load_overload
         # One process compiles and the others then read. Numba's cache can also mix up the code of
         # two signatures that are saved at the same moment.
-        lock = FileLock(f"{_CACHE_FOLDER}/{function.__module__}.{function.__name__}.lock")
+        path = f"{_CACHE_FOLDER}/{function.__module__}.{function.__name__}.lock"
         unlocked = dispatcher.compile
 
         def compile_in_turn(signature: Any) -> Any:
             if loaded := dispatcher.overloads.get(signature):  # a running node waits for nobody
                 return loaded.entry_point
-            with global_compiler_lock, lock:
+            with global_compiler_lock, FileLock(path):  # one made earlier would not survive a fork
                 return unlocked(signature)
 
         dispatcher.compile = compile_in_turn
