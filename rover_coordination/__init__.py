@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rover_coordination.settings.scenario import Scenario
     from rover_coordination.sim.formulas import evaluate, sense
+    from rover_coordination.studies.sweep import sweep
     from rover_coordination.training.runner import run
 
-__all__ = ["Scenario", "evaluate", "run", "sense"]
+__all__ = ["Scenario", "evaluate", "run", "sense", "sweep"]
 
 # A checkout on sys.path would otherwise hide the generated messages of the installed package.
 __path__ = extend_path(__path__, __name__)
@@ -19,6 +20,7 @@ _HOMES = {
     "evaluate": "sim.formulas",
     "run": "training.runner",
     "sense": "sim.formulas",
+    "sweep": "studies.sweep",
 }
 
 

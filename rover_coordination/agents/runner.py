@@ -10,7 +10,7 @@ import numpy as np
 
 from rover_coordination.agents.agent import Briefing
 from rover_coordination.agents.sensorimotor import RoverGroup, Sensorimotor, View
-from rover_coordination.agents.user import UserLearner
+from rover_coordination.agents.user import as_agent
 from rover_coordination.errors import InputError
 from rover_coordination.faults import DROPPED
 from rover_coordination.settings.registry import AGENTS, SENSES, load
@@ -68,9 +68,9 @@ def _export(agent: Any, controllers: Floats) -> None:
 
 
 def agent_class(scenario: Scenario) -> Any:
-    """A user's class without `weight_count` serves one rover, and is wrapped."""
+    """A user's learner without `weight_count` has one of the simpler forms, and is wrapped."""
     found = load(AGENTS, scenario.learner)
-    return found if hasattr(found, "weight_count") else UserLearner.around(found)
+    return found if hasattr(found, "weight_count") else as_agent(found)
 
 
 @lru_cache(maxsize=1)
@@ -94,7 +94,8 @@ class AgentRunner:
         senses = load(SENSES, scenario.sensor_kind).create(scenario, group.size)
         self.motor = Sensorimotor.create(scenario, group, senses)
         self.gossip = Gossip.create(scenario, self.weights)
-        self.compiled, self._first = isinstance(self.agent, tuple), rovers.start
+        self.compiled = isinstance(self.agent, tuple) and getattr(self.agent, "compiled", True)
+        self._first = rovers.start
         self._create_walls = partial(create_walls, scenario, rovers)
 
     @cached_property

@@ -58,10 +58,10 @@ def run(options: Namespace, settings: dict[str, str]) -> None:
 
 def sweep(options: Namespace, settings: dict[str, str]) -> None:
     from rover_coordination.studies.grid import parse_axes
-    from rover_coordination.studies.sweep import sweep
+    from rover_coordination.studies.sweep import sweep_into_folder
 
-    folder, summary = sweep(parse_axes(options.over), settings, options.cluster)
-    print(f"{summary}\n\nResults: {folder}")
+    result = sweep_into_folder(parse_axes(options.over), settings, options.cluster)
+    print(f"{result.summary()}\n\nResults: {result.folder}")
 
 
 def reproduce(options: Namespace, settings: dict[str, str]) -> None:

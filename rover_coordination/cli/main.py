@@ -60,7 +60,7 @@ def create_parser() -> Parser:
     )
     sweep.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to run on")
     reproduce = command("reproduce", "run a study's experiments, and draw its figures")
-    reproduce.add_argument("paper", choices=["difference", "amfl", "robustness"])
+    reproduce.add_argument("paper", choices=["difference", "amfl", "robustness", "coevolution"])
     replay = command("replay", "turn a run folder into a GIF or an MP4", listing=False)
     replay.add_argument("folder", type=Path)
     replay.add_argument("--to", type=Path, metavar="FILE", help="default: replay.gif in the folder")

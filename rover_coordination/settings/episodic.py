@@ -103,6 +103,7 @@ def check(s: Any) -> None:
 
 
 def bound(s: Any) -> float:
-    """G if every POI is seen from `min_distance`, which a small team may have no time for."""
+    """G if every POI is seen from `min_distance`, and each random one has the greatest value."""
     delta = math.pow(s.min_distance, {"linear": 1, "none": 0}.get(s.falloff, 2))
-    return float((s.window if s.scoring == "sum" else 1) * s.pois * s.mean_poi_value / delta)
+    value = s.mean_poi_value if s.places else s.poi_value_max
+    return float((s.window if s.scoring == "sum" else 1) * s.pois * value / delta)

@@ -76,7 +76,9 @@ def _place(given: Any) -> tuple[float, ...]:
     return x, y, VALUE.parse("a POI's value", value), *(rules.get(n, 0) for n in RULES if rules)
 
 
-def plain_place(place: Place, rules: tuple[float, ...]) -> list[float] | dict[str, float]:
+def plain_place(
+    place: tuple[float, ...], rules: tuple[float, ...]
+) -> list[float] | dict[str, float]:
     own = {name: rule for name, rule in zip(RULES, rules, strict=False) if rule}
     return dict(zip(("x", "y", "value"), place, strict=True)) | own if own else list(place)
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rover_coordination.settings import ordered
+from rover_coordination.settings import episodic, ordered
 from rover_coordination.settings.plugins import Plugin
 
 
@@ -30,6 +30,7 @@ class Entry(NamedTuple):
 
 TASKS = {
     "observation": TaskEntry("tasks.observation:ObservationTask"),
+    "episodic": TaskEntry("tasks.episodic:EpisodicTask", steerable=False, check=episodic.check),
     "ordered": TaskEntry(
         "tasks.ordered:OrderedTask",
         learner="amfl",
@@ -45,6 +46,7 @@ TASKS = {
 AGENTS = {
     "es": Entry("agents.es:EvolutionStrategy", gossips=True, sensors="difference"),
     "paper": Entry("agents.paper:PaperLearner"),
+    "ccea": Entry("agents.network:Network"),
     "walk": Entry("agents.walk:RandomWalk"),
     "still": Entry("agents.walk:Still"),
     "rule": Entry("agents.rule:HandRule", sensors="difference"),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rover_coordination.faults import COMMUNICATION
-from rover_coordination.settings.groups import WorldSettings
+from rover_coordination.settings.groups import LearningSettings, WorldSettings
 from rover_coordination.sim.health import assess
 from rover_coordination.sim.observers import Scores, observe_among
 from rover_coordination.sim.points import hide_gone, inside, known_to, near, refile
@@ -14,8 +14,13 @@ from rover_coordination.sim.streams import Purpose, stream, uniform
 from rover_coordination.sim.world import World
 from rover_coordination.simd import Indices, blocks, kernel, where
 
-DIFFERENCE, TEAM, RANDOM, LOCAL, D_PLUS_PLUS = range(5)
-KINDS = {"D": DIFFERENCE, "G": TEAM, "random": RANDOM, "local": LOCAL, "D++": D_PLUS_PLUS}
+KINDS = ("D", "G", "random", "local", "D++", "CFL")
+DIFFERENCE, TEAM, RANDOM, LOCAL, D_PLUS_PLUS, CFL = range(len(KINDS))
+
+
+def kind_of(scenario: LearningSettings) -> int:
+    """A user's evaluation is worked out after D."""
+    return KINDS.index(scenario.evaluation) if isinstance(scenario.evaluation, str) else DIFFERENCE
 
 
 class Evaluation(NamedTuple):

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from rover_coordination.errors import InputError
 from rover_coordination.settings.scenario import SETTINGS, Scenario
+from rover_coordination.sim import coupling as coupled
 from rover_coordination.sim import scoring, sensing
-from rover_coordination.sim.coupling import Ranking, Scene, rank, score
 from rover_coordination.sim.difference_sensing import DifferenceSensors
-from rover_coordination.sim.evaluation import assign
+from rover_coordination.sim.evaluation import DIFFERENCE, assign
 from rover_coordination.sim.health import Health
 from rover_coordination.sim.observers import Scores
-from rover_coordination.sim.points import Points, inside, refile
+from rover_coordination.sim.points import Points, refile
 from rover_coordination.sim.sensing import SENSORS, Ranges
 from rover_coordination.sim.streams import trial_key
 from rover_coordination.sim.world import World
@@ -41,10 +41,7 @@ def score_all(scores: Scores, rovers: Points, pois: Points, ranges: Ranges) -> N
     scoring.score(scores, rovers, pois, ranges)
 
 
-@entry
-def score_coupled(ranking: Ranking, scene: Scene) -> None:
-    rank(ranking, scene, inside(scene.pois, 0), inside(scene.rovers, 0))
-    score(ranking, scene)
+score_coupled = entry(coupled.score)
 
 
 @entry
@@ -105,7 +102,9 @@ def evaluate(
     if (coupling := _setting("coupling", coupling)) == 1:
         score_all(scores, team, places, ranges)
     else:
-        score_coupled(Ranking.create(places.size, coupling), Scene(team, places, ranges, scores))
+        sizes = team.size, places.size
+        evaluation = coupled.CoupledEvaluation.create(*sizes, ranges, coupling, DIFFERENCE, 0.0)
+        score_coupled(evaluation, scores, team, places)
     return float(scores.team[0]), scores.difference[: team.size].astype(float)
 
 

@@ -20,7 +20,10 @@ def users_numbers(given: Any, shape: tuple[int, ...], rule: str) -> Doubles:
     """What a user's code gave, or an error that shows it beside the rule that it breaks."""
     with suppress(TypeError, ValueError):
         array = np.asarray(given, float)
-        if array.shape == shape and plausible(array.ravel()):
+        # The sum of squares is a quicker way to pass nearly all that is plausible.
+        if array.shape == shape and (
+            np.vdot(array, array) <= LARGEST_WEIGHT or plausible(array.ravel())
+        ):
             return array
     with np.printoptions(threshold=4, edgeitems=2):
         shown = " ".join(repr(given).split())[:100]

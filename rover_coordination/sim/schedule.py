@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterator
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -58,6 +59,14 @@ class Schedule:
         by_chance = breakdowns(scenario, key, struck) if scenario.faults else ()
         self._events = heapq.merge(planned, by_chance, listed, key=by_step)
         self._next, self._end = next(self._events, None), scenario.steps
+        self._origin, self._reached = (scenario, key), -1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A generator cannot be copied, so a copy plans the same events and skips those that are past."""
+        return Schedule, self._origin, {"reached": self._reached}
+
+    def __setstate__(self, state: dict[str, int]) -> None:
+        list(self.due(state["reached"]))
 
     @property
     def next_step(self) -> int:
@@ -65,6 +74,7 @@ class Schedule:
         return self._next.step if self._next else self._end
 
     def due(self, step: int) -> Iterator[Event]:
+        self._reached = step
         while self._next and self._next.step <= step:
             event, self._next = self._next, next(self._events, None)
             yield event

@@ -9,10 +9,11 @@ from rover_coordination.amfl.hierarchy import EPISODES, TRAINING_EPISODES
 from rover_coordination.amfl.mission import SEED
 from rover_coordination.progress import Progress
 from rover_coordination.results.files import write_table, write_text
-from rover_coordination.results.output import Output
+from rover_coordination.settings.groups import FIGURES
 from rover_coordination.settings.values import PATH, SWITCH, entries, or_auto, whole
 from rover_coordination.studies import amfl_report
 from rover_coordination.studies.amfl_trial import STAGES, CurvePoint, SeedStudy
+from rover_coordination.studies.charts import open_study
 from rover_coordination.training.threads import cores, on_threads
 
 FILES = ("report.md", "curves.csv", "fig2.png", "fig3.png", "adaptation.png")
@@ -22,6 +23,7 @@ SETTINGS = {
     "episodes": (EPISODES, TRAINING_EPISODES),
     "healthy_episodes": (whole(1, 10**6), 10_000),
     "threads": (or_auto(whole(1, 1024)), "auto"),
+    "figures": (FIGURES, "png"),
     "out": (PATH, ""),
     "overwrite": (SWITCH, False),
 }
@@ -35,7 +37,7 @@ def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
     }
     seeds = range(given["seed"], given["seed"] + given["trials"])
     trials = [SeedStudy(seed, given["episodes"], given["healthy_episodes"]) for seed in seeds]
-    with Output(given["out"], given["overwrite"], FILES) as output:
+    with open_study(given["out"], given["overwrite"], FILES, given["figures"]) as output:
         _run_all(trials, given["threads"] or cores())
         points = [point for trial in trials for point in trial.points]
         curves, false_alarms = amfl_report.gather(points), sum(t.false_alarms for t in trials)

@@ -1,5 +1,8 @@
 """What the studies' figures share."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +10,36 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rover_coordination.results.files import replacing
+from rover_coordination.results.output import Output
 from rover_coordination.results.result import Array
 from rover_coordination.studies.statistics import half_width
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+CREATOR = "rover_coordination"
+_FORMAT = ContextVar("format", default="png")
+
+
+@contextmanager
+def open_study(
+    out: Path | None, overwrite: bool, files: Sequence[str], figures: str
+) -> Iterator[Output]:
+    """A folder in which `save` writes each PNG among `files` in the format `figures` too."""
+
+    def drawn_as(kind: str) -> list[str]:
+        return [f"{name[:-3]}{kind}" for name in files if name.endswith(".png")]
+
+    stale = [
+        name
+        for name in (*drawn_as("svg"), *drawn_as("pdf"))
+        if out and (out / name).is_file() and CREATOR.encode() in (out / name).read_bytes()
+    ]
+    outer = _FORMAT.set(figures)
+    try:
+        with Output(out, overwrite, [*files, *drawn_as(figures)], stale) as output:
+            yield output
+    finally:
+        _FORMAT.reset(outer)
 
 
 def chart(title: str, x_label: str, y_label: str) -> tuple[Figure, Any]:
@@ -25,7 +53,11 @@ def chart(title: str, x_label: str, y_label: str) -> tuple[Figure, Any]:
 
 def band(axes: Any, x: Any, samples: Array, **style: Any) -> None:
     """The mean over the first axis, in its 95% interval."""
-    mean, half = samples.mean(axis=0), np.nan_to_num(half_width(samples))
+    band_about(axes, x, samples.mean(axis=0), half_width(samples), **style)
+
+
+def band_about(axes: Any, x: Any, mean: Array, half: Array, **style: Any) -> None:
+    half = np.nan_to_num(half)
     (line,) = axes.plot(x, mean, **style)
     axes.fill_between(x, mean - half, mean + half, color=line.get_color(), alpha=0.18, linewidth=0)
 
@@ -36,5 +68,6 @@ def mark(axes: Any, x: float, label: str) -> None:
 
 
 def save(figure: Figure, path: Path) -> None:
-    with replacing(path) as file:
-        figure.savefig(file, format="png")
+    for kind in {"png", _FORMAT.get()}:
+        with replacing(path.with_suffix(f".{kind}")) as file:
+            figure.savefig(file, format=kind, metadata={"Creator": CREATOR})

@@ -7,10 +7,10 @@ from pathlib import Path
 from rover_coordination.errors import InputError
 from rover_coordination.progress import Progress
 from rover_coordination.results.files import write_table, write_text
-from rover_coordination.results.output import Output
 from rover_coordination.results.result import Array, Result, final
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.studies import difference_figures
+from rover_coordination.studies.charts import open_study
 from rover_coordination.studies.claims import Claim, above, claims_table, table, within
 from rover_coordination.studies.properties import factoredness, sensitivity
 from rover_coordination.studies.statistics import estimate, half_width, ratio
@@ -32,7 +32,7 @@ def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
         raise InputError(
             "this study needs 2 trials or more, and 10 windows on each side of the fault"
         )
-    with Output(base.out, base.overwrite, FILES) as output:
+    with open_study(base.out, base.overwrite, FILES, base.figures) as output:
         results = _run_all(base)
         margins = {key: result.G - results[key[0], "random"].G for key, result in results.items()}
         report = _report(base, results, margins)

@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from rover_coordination.training.engine import Trial
 
 MOST_POINTS, MOST_TRIALS = 10_000, 10_000_000
 PAIRS_PER_PIECE = 400_000_000  # about half a second
+type Axes = dict[str, dict[str, Any]]  # per setting, its values by their labels
 
 
 class Piece(NamedTuple):
@@ -65,6 +66,7 @@ class GridPoint(NamedTuple):
         pairs = (
             scenario.steps * (scenario.rovers + 16) * (scenario.rovers + scenario.pois) + 200_000
         )
+        pairs *= scenario.population + 1 if scenario.evolves else 1
         size = max(1, PAIRS_PER_PIECE // pairs)
         for first in range(0, scenario.trials, size):
             trials = range(first, min(first + size, scenario.trials))
@@ -82,21 +84,43 @@ def parse_axes(over: list[str]) -> dict[str, list[str]]:
     return axes
 
 
-def points(axes: dict[str, list[str]], settings: dict[str, Any]) -> list[GridPoint]:
+def labelled_axes(over: Any) -> Axes:
+    """From a list of values for each name, or a mapping from labels to values."""
+    if not isinstance(over, Mapping):
+        raise InputError("over must map settings to their values, as in {'rovers': [10, 30]}")
+    axes = {}
+    for name, values in over.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise InputError(f"the values of {name} must be a list")
+        pairs = list(values.items() if isinstance(values, Mapping) else ((v, v) for v in values))
+        axes[name] = {_label(label): value for label, value in pairs}
+        if not pairs or len(axes[name]) < len(pairs):
+            raise InputError(
+                f"--over {name} needs one or more values, each once and with its own name"
+            )
+    return axes
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
+        return "+".join(value)
+    return str(getattr(value, "__name__", value))
+
+
+def points(axes: Axes, settings: dict[str, Any]) -> list[GridPoint]:
     sweepable = {*FILES, *Scenario().as_plain(*STORED)} - {"trials"}
     if not axes:
         raise InputError("a sweep needs at least one --over name=a,b,c")
     if math.prod(map(len, axes.values())) > MOST_POINTS:
         raise InputError(f"a sweep has at most {MOST_POINTS:,} points")
-    for name, values in axes.items():
-        if name in settings:
-            raise InputError(f"{name} is both swept and set")
-        if not values or len(set(values)) < len(values):
-            raise InputError(f"--over {name} needs one or more values, each once")
+    for name in set(axes) & set(settings):
+        raise InputError(f"{name} is both swept and set")
     grid = []
     for combination in itertools.product(*axes.values()):
         labels = dict(zip(axes, combination, strict=True))
-        chosen = {n: v.replace("+", ",") if n == "faults" else v for n, v in labels.items()}
+        chosen = {name: axes[name][label] for name, label in labels.items()}
+        for name in {"faults", "redraw"} & set(chosen):
+            chosen[name] = _label(chosen[name]).replace("+", ",")
         grid.append(GridPoint(labels, Scenario(**settings | chosen)))
         check_resolution(grid[-1].scenario)
     for name in set(axes) - sweepable:

@@ -46,7 +46,7 @@ def builtin(scenario: Scenario) -> Function:
         create_evaluation(scenario, scenario.communication_range),
         0,
     )
-    own = UserEvaluation(scenario, scenario.communication_range)
+    own = UserEvaluation(scenario)
     world.faults[:] = sum(KINDS[kind] for kind in scenario.faults)
 
     def function(rovers: Array, pois: Array, values: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -39,6 +40,8 @@ def imports_of(plugins: Iterable[Plugin]) -> dict[str, str]:
     for plugin in plugins:
         plugin.load()  # which extends sys.path
         waiting += _imported(plugin.source)
+        if plugin.given is not None:  # nothing shows what it leans on, so no work is ever reused
+            found[f"of {plugin.name}"] = secrets.token_hex(8)
     while waiting:
         name = waiting.pop()
         if name not in (*found, *sys.stdlib_module_names, PACKAGE.name) and _files(name):

@@ -12,10 +12,10 @@ import numpy as np
 from rover_coordination.errors import InputError
 from rover_coordination.faults import INJECTABLE
 from rover_coordination.progress import Progress
-from rover_coordination.results.output import Output
 from rover_coordination.results.result import Array
 from rover_coordination.settings.rules import MOST_SCORE_ROWS
 from rover_coordination.settings.scenario import Scenario
+from rover_coordination.studies.charts import open_study
 from rover_coordination.studies.robustness_report import FILES, MODES, Curves, write_report
 from rover_coordination.training.engine import Trial
 from rover_coordination.training.threads import cores, on_threads
@@ -38,7 +38,7 @@ def reproduce(settings: dict[str, str]) -> tuple[Path, str]:
     if base.trials * base.windows > most:
         raise InputError(f"in this study, trials x steps / window is at most {most:,}")
     teams = [[base.replace(learner=name, faults=kind) for kind in FAULTS] for name in LEARNERS]
-    with Output(base.out, base.overwrite, FILES) as output:
+    with open_study(base.out, base.overwrite, FILES, base.figures) as output:
         curves = _run_all(base, teams)
         with output.finishing() as draft:
             report = write_report(draft, base, curves)

@@ -3,10 +3,11 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from itertools import compress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,54 +19,64 @@ from rover_coordination.results.files import (
     read_arrays,
     write_arrays,
     write_bytes,
-    write_table,
     write_text,
 )
-from rover_coordination.results.output import Output
-from rover_coordination.results.result import COLUMNS, Array, final, window_ends
+from rover_coordination.results.result import COLUMNS, final
 from rover_coordination.settings.files import parse_yaml, read_yaml
 from rover_coordination.settings.groups import STORED
-from rover_coordination.settings.registry import labelled
 from rover_coordination.settings.scenario import FORMAT, SETTINGS, default_text
 from rover_coordination.settings.stored import FORMAT_1
-from rover_coordination.studies import sweep_figure
-from rover_coordination.studies.claims import table
-from rover_coordination.studies.grid import GridPoint, Piece, points
+from rover_coordination.studies import sweep_result
+from rover_coordination.studies.charts import open_study
+from rover_coordination.studies.grid import Axes, GridPoint, Piece, labelled_axes, points
 from rover_coordination.studies.provenance import imports_of
-from rover_coordination.studies.statistics import estimate
+from rover_coordination.studies.statistics import half_width_of
+from rover_coordination.studies.sweep_result import MEASURES, Measured, SweepResult
 from rover_coordination.studies.workers import here, on_cluster
 from rover_coordination.training.threads import cores
 
-MEASURES = ("final_G", "mean_G", "final_D_healthy", "final_D_faulty", "final_travel")
-FILES = ("sweep.yaml", "trials.csv", "summary.csv", "curves.csv", "sweep.png")
+FILES = ("sweep.yaml", *sweep_result.FILES)
 
 
-def sweep(
-    axes: dict[str, list[str]], settings: dict[str, Any], cluster: str | None = None
-) -> tuple[Path, str]:
-    """Returns the folder, and the summary as a table. The same sweep into the same `out` resumes."""
+def sweep(over: Mapping[str, Any], cluster: str | None = None, **settings: Any) -> SweepResult:
+    """Run a grid of offline runs: `sweep({"evaluation": ["G", "D"]}, trials=100)`.
+
+    A folder is written only if `out` is set. The same sweep into the same `out` resumes.
+    """
+    if settings.get("out"):
+        return sweep_into_folder(over, settings, cluster)
+    with TemporaryDirectory() as folder:
+        return sweep_into_folder(over, settings | {"out": folder}, cluster, kept=False)
+
+
+def sweep_into_folder(
+    over: Mapping[str, Any], settings: dict[str, Any], cluster: str | None = None, kept: bool = True
+) -> SweepResult:
+    axes = labelled_axes(over)
     grid = points(axes, settings)
     if "sensors" not in {*axes, *settings} and _kept_to_the_papers_sensors(grid):
         grid = points(axes, settings | FORMAT_1)
     plugins = {plugin for point in grid for plugin in point.scenario.plugins.values()}
     imports, first = imports_of(plugins), grid[0].scenario
     record = _record(axes, grid, imports)
-    with Output(first.out, first.overwrite or _resumes(first.out, record, grid), FILES) as output:
+    overwrite = first.overwrite or _resumes(first.out, record, grid)
+    with open_study(first.out, overwrite, FILES, first.figures) as output:
         with output.saving() as draft:
             write_text(draft / "sweep.yaml", yaml.safe_dump(record, sort_keys=False))
             for plugin in plugins:
                 write_bytes(draft / f"{plugin.path.stem}_{plugin.digest}.py", plugin.source)
-        _run(output.path, grid, cluster, imports)
-        measures, curves = zip(
-            *(_measure(output.path / "pieces", point, imports) for point in grid), strict=True
-        )
-        with output.finishing() as draft:
-            _write_curves(draft, axes, grid, curves)
-            summary = _summarise(draft, axes, grid, measures)
-    return output.path, summary
+        _run(output.path, grid, cluster, imports, kept)
+        measured = [_measure(output.path / "pieces", point, imports) for point in grid]
+        result = SweepResult(record["over"], measured, output.path if kept else None)
+        if kept:
+            with output.finishing() as draft:
+                sweep_result.write(draft, result)
+    return result
 
 
-def _run(folder: Path, grid: list[GridPoint], cluster: str | None, imports: dict[str, str]) -> None:
+def _run(
+    folder: Path, grid: list[GridPoint], cluster: str | None, imports: dict[str, str], kept: bool
+) -> None:
     store, first = folder / "pieces", grid[0].scenario
     store.mkdir(exist_ok=True)
     distinct = {(point.digest(), point.scenario.trials): point for point in grid}.values()
@@ -77,10 +88,9 @@ def _run(folder: Path, grid: list[GridPoint], cluster: str | None, imports: dict
     missing = [0 if _is_done(store, piece) else len(piece.trials) for piece in pieces()]
     waiting, total = compress(pieces(), missing), sum(point.scenario.trials for point in distinct)
     done = total - sum(missing)
-    print(
-        f"{done:,} of {total:,} trials are done. To resume later, add out:={folder}",
-        file=sys.stderr,
-    )
+    if kept:
+        resume = f"To resume later, add out:={folder}"
+        print(f"{done:,} of {total:,} trials are done. {resume}", file=sys.stderr)
     threads, progress = first.threads or cores(), Progress(total, "trials")
     work = on_cluster(waiting, cluster, imports) if cluster else here(waiting, threads)
     try:
@@ -90,18 +100,17 @@ def _run(folder: Path, grid: list[GridPoint], cluster: str | None, imports: dict
                 done += len(piece.trials)
                 progress.show(done)
     except KeyboardInterrupt:
-        print(f"\nStopped with {done:,} of {total:,} trials saved in {folder}", file=sys.stderr)
+        if kept:
+            print(f"\nStopped with {done:,} of {total:,} trials saved in {folder}", file=sys.stderr)
         raise
 
 
-def _record(
-    axes: dict[str, list[str]], grid: list[GridPoint], imports: dict[str, str]
-) -> dict[str, Any]:
+def _record(axes: Axes, grid: list[GridPoint], imports: dict[str, str]) -> dict[str, Any]:
     fixed = {n: v for n, v in grid[0].scenario.as_plain(*STORED).items() if n not in axes}
     inputs = hashlib.sha256("".join(point.digest() for point in grid).encode()).hexdigest()[:16]
     return {
         "format": FORMAT,
-        "over": axes,
+        "over": {name: list(labels) for name, labels in axes.items()},
         "first_point": fixed,
         "inputs": inputs,
         "imports": imports,
@@ -172,55 +181,14 @@ def _is_done(store: Path, piece: Piece) -> bool:
     return shape == (len(piece.trials), scenario.windows, len(COLUMNS)) and not outdated
 
 
-def _measure(store: Path, point: GridPoint, imports: dict[str, str]) -> tuple[Array, Array]:
-    """(trials, measures), and the mean G of each window."""
-    rows, total = np.zeros((point.scenario.trials, len(MEASURES))), np.zeros(point.scenario.windows)
+def _measure(store: Path, point: GridPoint, imports: dict[str, str]) -> Measured:
+    """A point's scores may be too many to hold at once."""
+    trials = point.scenario.trials
+    rows, sums = np.zeros((trials, len(MEASURES))), np.zeros((2, point.scenario.windows))
     for piece in point.pieces(imports):
         team, *others = read_arrays(store / f"{piece.key}.npz")["scores"].transpose(2, 0, 1)
         rows[piece.trials] = np.column_stack([final(team), team.mean(axis=1), *map(final, others)])
-        total += team.sum(axis=0)
-    return rows, total / len(rows)
-
-
-def _write_curves(
-    folder: Path, axes: dict[str, list[str]], grid: list[GridPoint], curves: Sequence[Array]
-) -> None:
-    rows = (
-        (*point.labels.values(), step, score)
-        for point, curve in zip(grid, curves, strict=True)
-        for step, score in zip(window_ends(point.scenario), curve, strict=True)
-    )
-    write_table(folder / "curves.csv", (*axes, "step", "G"), rows)
-
-
-def _summarise(
-    folder: Path, axes: dict[str, list[str]], grid: list[GridPoint], measures: Sequence[Array]
-) -> str:
-    labels = [tuple(point.labels.values()) for point in grid]
-    trials = (
-        (*label, trial, *row.tolist())
-        for label, own in zip(labels, measures, strict=True)
-        for trial, row in enumerate(own)
-    )
-    write_table(folder / "trials.csv", (*axes, "trial", *MEASURES), trials)
-    finals = [estimate(own[:, 0]) for own in measures]
-    means = [own.mean(axis=0) for own in measures]
-    rows = [
-        (*label, point.scenario.trials, *value, *mean[1:-1], point.scenario.bound, mean[-1])
-        for label, mean, value, point in zip(labels, means, finals, grid, strict=True)
-    ]
-    columns = (
-        *axes,
-        "trials",
-        "final_G",
-        "ci95_low",
-        "ci95_high",
-        *MEASURES[1:-1],
-        "bound",
-        MEASURES[-1],
-    )
-    write_table(folder / "summary.csv", columns, rows)
-    named = {name: list(map(labelled, values)) for name, values in axes.items()}
-    sweep_figure.draw(folder / "sweep.png", named, finals)
-    shown = [(*map(labelled, label), value) for label, value in zip(labels, finals, strict=True)]
-    return table((*axes, "final G [95% interval]"), shown)
+        sums += team.sum(axis=0), (team**2).sum(axis=0)
+    mean, mean_square = sums / trials
+    half_width = half_width_of(np.maximum(mean_square - mean**2, 0), trials)
+    return Measured(point.labels, point.scenario, rows, mean, half_width)

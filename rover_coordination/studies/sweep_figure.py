@@ -1,17 +1,21 @@
-"""A sweep's comparison plot: the first axis across, and a line for each combination of the rest."""
+"""A sweep's figures."""
 
 import itertools
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from rover_coordination.studies.charts import COLOURS, chart, save
+from rover_coordination.results.result import Array
+from rover_coordination.studies.charts import COLOURS, band_about, chart, save
 from rover_coordination.studies.statistics import Estimate
 
-MOST_LABELS = 21
+MOST_LABELS, MOST_WINDOWS = 21, 1000
 
 
 def draw(path: Path, axes: dict[str, list[str]], finals: list[Estimate]) -> None:
+    """The first axis across, and a line for each combination of the rest."""
     (name, values), *others = axes.items()
     figure, plot = chart("", name, "final G per window (95% interval)")
     series = list(itertools.product(*([f"{n}={v}" for v in own] for n, own in others)))
@@ -33,6 +37,24 @@ def draw(path: Path, axes: dict[str, list[str]], finals: list[Estimate]) -> None
     if line and x.min() > 0 and x.max() >= 30 * x.min():
         plot.set_xscale("log")
     if others and len(series) <= MOST_LABELS:
-        for text in figure.legend(loc="outside right upper", fontsize="small").get_texts():
-            text.set_parse_math(False)
+        _add_legend(figure)
     save(figure, path)
+
+
+def draw_curves(path: Path, curves: dict[str, tuple[Any, Array, Array]]) -> None:
+    """Each is its steps, its means and the half widths of its band. Only the first few are drawn."""
+    title = f"The first {MOST_LABELS} of {len(curves):,} points" * (len(curves) > MOST_LABELS)
+    figure, plot = chart(title, "step", "G per window (95% band)")
+    for number, (label, curve) in enumerate(itertools.islice(curves.items(), MOST_LABELS)):
+        turn, colour = divmod(number, len(COLOURS))
+        shown = (each[:: -max(1, len(each) // MOST_WINDOWS)] for each in curve)
+        band_about(
+            plot, *shown, label=label, color=COLOURS[colour], linestyle=("-", "--", ":")[turn]
+        )
+    _add_legend(figure)
+    save(figure, path)
+
+
+def _add_legend(figure: Figure) -> None:
+    for text in figure.legend(loc="outside right upper", fontsize="small").get_texts():
+        text.set_parse_math(False)

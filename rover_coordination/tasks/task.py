@@ -1,7 +1,7 @@
 """The world's side of a step, which the offline engine and the world node both drive."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -42,11 +42,16 @@ class Task:
         """`resumed` is a folder in which this same run was last saved."""
         self.scenario, self.step = scenario, 0
         self.world, self.record = create_world(scenario, trial), Record.create(scenario, traced)
-        self.evaluation = create_evaluation(scenario, scenario.communication_range)
-        self.user_evaluation = UserEvaluation(scenario, scenario.communication_range)
+        self.evaluation, self.user_evaluation = self.create_evaluations()
         self.schedule = schedule.Schedule(scenario, self.world.key)
         self.keep_events(scenario.events)
         self.note_places()
+
+    def create_evaluations(self) -> tuple[Any, UserEvaluation]:
+        """What the compiled step scores with, and what may follow it in Python."""
+        users = UserEvaluation(self.scenario, may_join=True)
+        ours = create_evaluation(self.scenario, self.scenario.communication_range)
+        return users.joined(ours, self.world), users
 
     @property
     def finished(self) -> bool:
@@ -61,6 +66,11 @@ class Task:
         """From a row of x, y and heading for each."""
         rovers, size = self.world.rovers, self.scenario.rovers
         rovers.x[:size], rovers.y[:size], rovers.heading[:size] = poses.T
+
+    @property
+    def next_stop(self) -> int:
+        """The step up to which compiled code may go without calling it."""
+        return self.schedule.next_step
 
     def note_places(self) -> None:
         """Call this after placing rovers, so that it does not count as travel."""
@@ -88,9 +98,17 @@ class Task:
 
     @contextmanager
     def scoring(self) -> Iterator[None]:
-        with self.user_evaluation.around_step(self.world):
+        with self.evaluating():
             yield
-        self.step += 1
+        self.passed(1)
+
+    def evaluating(self) -> AbstractContextManager[None]:
+        """Around the compiled scoring of a step."""
+        return self.user_evaluation.around_step(self.world)
+
+    def passed(self, steps: int) -> None:
+        """So many more steps have been scored."""
+        self.step += steps
 
     @cached_property
     def score_function(self) -> Callable[..., None]:

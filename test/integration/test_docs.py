@@ -16,6 +16,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The manual's studies are run small.
 SMALL = {"sweep": {"trials": 2, "steps": 60}, "reproduce difference": {"trials": 2, "steps": 300}}
 SMALL["reproduce robustness"] = {"trials": 2, "steps": 90}
+SMALL["reproduce coevolution"] = {"trials": 2, "generations": 2}
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

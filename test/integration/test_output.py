@@ -16,7 +16,7 @@ from rover_coordination import amfl, run
 from rover_coordination.errors import InputError
 from rover_coordination.results.folder import read_result
 from rover_coordination.results.output import UNFINISHED, Output
-from rover_coordination.studies.sweep import sweep
+from rover_coordination.studies.sweep import sweep_into_folder as sweep
 
 TEAM = Path(__file__).parents[1] / "format1" / "team"
 KILLS = int(os.environ.get("KILLS", 2))  # per command, with and without overwrite

@@ -15,7 +15,7 @@ from rover_coordination.faults import Event
 from rover_coordination.results.files import read_arrays, write_table
 from rover_coordination.results.folder import read_result
 from rover_coordination.ros.nodes.live_run import LiveRun
-from rover_coordination.studies.sweep import sweep
+from rover_coordination.studies.sweep import sweep_into_folder as sweep
 
 
 @pytest.fixture(autouse=True)

@@ -16,7 +16,7 @@ from rover_coordination.results.files import write_table
 from rover_coordination.studies import claims, provenance, statistics
 from rover_coordination.studies.grid import Piece
 from rover_coordination.studies.properties import factoredness, sensitivity
-from rover_coordination.studies.sweep import sweep
+from rover_coordination.studies.sweep import sweep_into_folder as sweep
 from rover_coordination.studies.workers import here
 from rover_coordination.training.runner import Batch
 

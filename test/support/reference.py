@@ -55,4 +55,5 @@ def evaluate(rovers, pois, values, **ranges):
     return team, np.array([team - team_score(rest, pois, values, **ranges) for rest in without])
 
 
-LEARNERS = [name for name in AGENTS if all(name != task.learner for task in TASKS.values())]
+# Those that learn in the paper's task.
+LEARNERS = [name for name in AGENTS if name not in ("ccea", *(t.learner for t in TASKS.values()))]

@@ -13,6 +13,11 @@ def check_live(scenario: Scenario) -> None:
     for name, most in (("rovers", MOST_ROVERS), ("pois", MOST_POIS), ("trials", 1)):
         if getattr(scenario, name) > most:
             raise InputError(f"{name} must be at most {most} in a live swarm; use `rovers run`")
+    if scenario.evolves:
+        raise InputError(
+            "learner:=ccea learns offline: train with `rovers run out:=team`, and give policy:=team "
+            "here, with learning:=false"
+        )
     if scenario.backend == "real" and scenario.out and scenario.out == scenario.policy:
         raise InputError("out must differ from policy, which a respawned node reads again")
 
