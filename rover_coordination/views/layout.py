@@ -23,7 +23,8 @@ class Layout:
         left, right = self.centre.real - half_bar, self.centre.real + half_bar
         level = floor.top + BAR * line * (rank + 0.6)
         self.buttons = [complex(left + (n + 0.5) * BUTTON * line, level) for n in range(2)]
-        self.headline = complex((left + 2 * BUTTON * line + right + RIGHT * line) / 2, level)
+        first, last = left + 2 * BUTTON * line, right + (RIGHT - 1) * line
+        self.headline = complex((first + last) / 2, level), last - first  # its centre and width
         self.legend = complex(floor.right + 1.5 * line, floor.top - line)
         bottom = min(floor.bottom - BELOW * line, floor.top - LINES / 2 * line)
         top = floor.top + 2.3 * BAR * line

@@ -51,7 +51,8 @@ class Commands:
             self._node.estop("asked for on the topic")
 
     def _take_click(self, click: PointStamped) -> None:
-        self.run("add_poi", "clicked_point", click.point.x, click.point.y, 0, click.header.frame_id)
+        x, y = round(click.point.x, 3), round(click.point.y, 3)
+        self.run("add_poi", "clicked_point", x, y, 0, click.header.frame_id)
 
     def _start(self, cause: str) -> tuple[str]:
         node = self._node

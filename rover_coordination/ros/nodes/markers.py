@@ -42,15 +42,20 @@ class Markers:
 
     def waiting(self, notice: str) -> list[Marker]:
         """Before there is a world to show."""
-        return self._numbered([*self._fixed, *self._banner(notice, self._ink)])
+        return self._numbered([*self._fixed, *self._bar(notice, self._ink)])
 
     def of(self, frame: Frame, notice: str = "") -> list[Marker]:
-        title = f"{self._scenario.namespace}   {figures.headline(frame)}".strip()
-        score = self._top.text(self.layout.headline, title, 1.15 * self._line, self._ink)
+        """A notice takes the place of the status, and stands out."""
         alarm = frame.status.startswith("e-stopped")
-        banner = self._banner(notice, ALARM_COLOUR if alarm else self._ink)
-        parts = self._pois(frame), self._rovers(frame), self._labels(frame), banner
-        groups = [*self._fixed, ("score", [score]), *(group for part in parts for group in part)]
+        headline = figures.headline(frame._replace(status=notice) if notice else frame)
+        bar = self._bar(headline, ALARM_COLOUR if alarm else self._ink if notice else "")
+        groups = [
+            *self._fixed,
+            *bar,
+            *self._pois(frame),
+            *self._rovers(frame),
+            *self._labels(frame),
+        ]
         if alarm:
             groups.append(("alarm", [self._over.path(self._fence(), self._line / 2, ALARM_COLOUR)]))
         return self._numbered(groups)
@@ -115,15 +120,12 @@ class Markers:
             keys.append(self._top.text(middle, name, LABEL * line, colour))
         yield "legend", keys
 
-    def _banner(self, notice: str, colour: str) -> Groups:
-        if notice:
-            line, layout = self._line, self.layout
-            at = complex(layout.centre.real, 2 * layout.floor.top - layout.headline.imag)
-            size = complex(LETTER * 1.4 * len(notice) + 2, 2.2) * line
-            yield (
-                "notice",
-                [self._sign.box(at, size, colour), self._top.text(at, notice, 1.4 * line, WHITE)],
-            )
+    def _bar(self, text: str, filling: str) -> Groups:
+        (at, width), line = self.layout.headline, self._line
+        text = f"{self._scenario.namespace}   {text}".strip()
+        height = min(1.15 * line, width / LETTER / len(text))
+        yield "score", [self._top.text(at, text, height, WHITE if filling else self._ink)]
+        yield "notice", [self._sign.box(at, complex(width, 1.9 * line), filling)] if filling else []
 
     def _pois(self, frame: Frame) -> Groups:
         glyph, places, pen = self.glyph(frame), self.places(frame.pois), self._under

@@ -57,7 +57,7 @@ class Menus:
             handles[f"poi_{number}"] = Handle(f"POI {number}", places[number], glyph)
         rovers = zip(markers.names, markers.places(frame.rovers), markers.radii(frame), strict=True)
         for number, (name, at, radius) in enumerate(rovers):
-            handles[f"rover_{number}"] = Handle(name, at, max(2 * radius, layout.line))
+            handles[f"rover_{number}"] = Handle(f"rover {name}", at, max(2 * radius, layout.line))
         return handles
 
     def _actions(self, name: str, title: str) -> dict[str, tuple[Any, ...]]:

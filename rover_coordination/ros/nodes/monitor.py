@@ -22,7 +22,7 @@ from rover_coordination.views.frame import Frame, FrameMaker, describe_faults, h
 
 MOST_NAMED = 10  # neglected POIs
 NOTICES = {
-    "e-stopped": "E-STOP",
+    "e-stopped": "E-STOP: release it, then start",
     "paused": "Waiting for start",
     "finished": "The run has finished",
     "stopped": "The run was stopped",
@@ -46,7 +46,8 @@ class Monitor:
         self._outputs: list[tuple[Any, Callable[[Frame], Any], Pace]] = [
             (snapshots_out, self._snapshot, Pace(0.09, 0.03)),
             (rviz.publisher, lambda frame: rviz.message(frame, self._notice()), Pace(0.09, 0.07)),
-            (menus.publisher, menus.update, Pace(0.09, 0.02)),
+            # RViz takes one update per frame, and drops its menus if it falls far behind.
+            (menus.publisher, menus.update, Pace(0.39, 0.02)),
             (diagnostics, self._diagnostics, Pace(0.95, 0.01)),
         ]
         node.every(0.1, self.publish, wall=True)
