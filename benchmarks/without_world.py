@@ -89,15 +89,14 @@ def lose_a_robot(seconds, lose_world):
         first = round(LOST_AT / STEP / 5)
         scored = result.G[0, first : first + round(seconds / STEP / 5)]
         rows = len(Path("live/scores.csv").read_text().splitlines()) - 1
-        print(
-            f"world {'killed' if lose_world else 'kept'}: G {scored.mean():.3f}, truly {5 * np.mean(true):.3f}"
-        )
+        fate, truly = "killed" if lose_world else "kept", 5 * np.mean(true)
+        print(f"world {fate}: G {scored.mean():.3f}, truly {truly:.3f}")
         print(
             f"  {rows} of {steps // 5} windows, the least {result.G.min():.2f}; {np.round(scored, 1)}"
         )
         print("".join(f"  {line}\n" for line in log.splitlines() if "filled in" in line), end="")
         mission.report()
-        return scored.mean(), 5 * np.mean(true)
+        return scored.mean(), truly
 
 
 def outage(seconds="60"):
