@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -151,6 +152,15 @@ def _host(scenarios: dict[str, Scenario], for_ros: list[str]) -> None:
         for node in nodes:
             node.ready()
             closing.callback(node.close)
-        # spin() would burn a core when idle, and has hung runs with several processes.
-        while wanted() and not nodes[0].done:
-            executor.spin_once(0.1)
+        _spin(executor, nodes[0], lambda: wanted() and not nodes[0].done, guarded)
+
+
+def _spin(executor: Any, node: Any, going: Callable[[], bool], guarded: bool) -> None:
+    """Robots must stop at once, but a simulation is slower for asking after every callback."""
+    from rclpy.task import Future
+
+    over = Future()
+    if not guarded:
+        node.every(0.1, lambda: going() or over.set_result(None), wall=True)
+    while going():  # without a timeout, the executor burns a core when idle, and can hang
+        executor.spin_once(0.1) if guarded else executor.spin_until_future_complete(over, 1.0)

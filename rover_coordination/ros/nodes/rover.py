@@ -152,10 +152,18 @@ def decode(
     team.x[:rovers], team.y[:rovers], team.heading[:rovers], evaluations[:rovers] = per_rover
     places.x[:pois], places.y[:pois], places.value[:pois] = per_poi
     places.value[pois:], faults[:rovers] = 0, seen.faults
-    senders, batch = np.array(seen.gossip_senders), np.array(seen.gossip_weights)
-    if len(batch) != len(senders) * weights:
-        senders, batch = senders[:0], batch[:0]
-    batch = batch.reshape(len(senders), weights)
-    sound = plausible(batch) & (senders >= 0) & (senders < rovers)
     briefing = Briefing(seen.episode, seen.team_version, seen.seen, seen.choice)
-    return seen, Decoded(view, briefing, senders[sound], batch[sound])
+    return seen, Decoded(view, briefing, *_gossip(seen, rovers, weights))
+
+
+def _gossip(seen: Observation, rovers: int, weights: int) -> tuple[Ints, Floats]:
+    """The senders whose controllers are sound, and those controllers."""
+    count = len(seen.gossip_senders)
+    if not count or len(seen.gossip_weights) != count * weights:
+        return np.zeros(0, np.int32), np.zeros((0, weights), np.float32)
+    senders, batch = (
+        np.array(seen.gossip_senders),
+        np.reshape(seen.gossip_weights, (count, weights)),
+    )
+    sound = plausible(batch) & (senders >= 0) & (senders < rovers)
+    return senders[sound], batch[sound]
