@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
@@ -95,19 +96,30 @@ def entry[F: Callable[..., Any]](function: F) -> F:
     finally:
         numba.config.CACHE_DIR = shared
     if _CACHE_FOLDER:
-        # Before it reads its cache, Numba would import all that it can compile, and SciPy. That
-        # takes 50 MB and 0.3 s, and code that allocates nothing needs none of it.
-        dispatcher._cache.load_overload = dispatcher._cache._load_overload
-        # One process compiles and the others then read. Numba's cache can also mix up the code of
-        # two signatures that are saved at the same moment.
-        path = f"{_CACHE_FOLDER}/{function.__module__}.{function.__name__}.lock"
-        unlocked = dispatcher.compile
-
-        def compile_in_turn(signature: Any) -> Any:
-            if loaded := dispatcher.overloads.get(signature):  # a running node waits for nobody
-                return loaded.entry_point
-            with global_compiler_lock, FileLock(path):  # one made earlier would not survive a fork
-                return unlocked(signature)
-
-        dispatcher.compile = compile_in_turn
+        _share_cache(dispatcher, f"{_CACHE_FOLDER}/{function.__module__}.{function.__name__}")
     return cast(F, dispatcher)
+
+
+def _share_cache(dispatcher: Any, stem: str) -> None:
+    """One process compiles each signature, and those that need the same one wait and then read it.
+
+    Each lock is made when it is taken, since one made earlier would not survive a fork.
+    """
+    stored = dispatcher._cache
+    compile_unlocked, save_unlocked = dispatcher.compile, stored.save_overload
+
+    def compile_in_turn(signature: Any) -> Any:
+        if loaded := dispatcher.overloads.get(signature):  # a running node waits for nobody
+            return loaded.entry_point
+        with global_compiler_lock, FileLock(f"{stem}.{zlib.crc32(str(signature).encode())}.lock"):
+            return compile_unlocked(signature)
+
+    def save_in_turn(signature: Any, compiled: Any) -> None:
+        """Numba can mix up the code of two signatures that are saved at the same moment."""
+        with FileLock(f"{stem}.lock"):
+            save_unlocked(signature, compiled)
+
+    dispatcher.compile, stored.save_overload = compile_in_turn, save_in_turn
+    # Before it reads its cache, Numba would import all that it can compile, and SciPy. That
+    # takes 50 MB and 0.3 s, and code that allocates nothing needs none of it.
+    stored.load_overload = stored._load_overload

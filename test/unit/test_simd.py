@@ -122,3 +122,17 @@ def test_a_loaded_kernel_does_not_wait_for_a_process_that_compiles(monkeypatch):
     assert simd.compiled_for(double, 1.0)(2.0) == 4
     with pytest.raises(TimeoutError):
         simd.compiled_for(double, 1j)
+
+
+def test_a_process_that_compiles_holds_up_only_those_that_need_the_same_signature(monkeypatch):
+    from filelock import FileLock
+
+    taken, acquire = [], FileLock.acquire
+    monkeypatch.setattr(FileLock, "acquire", lambda lock: taken.append(lock) or acquire(lock))
+
+    def held_for(number):
+        taken.clear()
+        simd.compiled_for(entry(double.py_func), number)
+        return taken[0].lock_file
+
+    assert held_for(np.int8(1)) == held_for(np.int8(2)) != held_for(np.int16(1))
