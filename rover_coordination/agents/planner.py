@@ -177,16 +177,16 @@ def worth_from(orders: Orders, site: Block, poi: int) -> Lanes:
 
 
 @kernel
-def score_goals(orders: Orders) -> None:
+def score_goals(orders: Orders, pois: Points) -> None:
     orders.pois.walls.survey(orders.goals, orders.pois)
-    find_observers(orders.scores, orders.goals, orders.pois, orders.ranges)
+    find_observers(orders.scores, orders.goals, pois, orders.ranges)
 
 
 @kernel
 def send_one(orders: Orders) -> bool:
     """Send a free rover to a site, if one gains by it."""
     goals, sites, scores, gains = orders.goals, orders.sites, orders.scores, orders.gains
-    score_goals(orders)
+    score_goals(orders, orders.pois)
     for site in blocks(sites.size):
         added = 0.0
         for poi in range(orders.pois.size):
@@ -229,7 +229,7 @@ def rate_sites(orders: Orders, rover: int) -> None:
 def refine(orders: Orders, flags: Ints) -> None:
     """Move each sound rover's goal up the slope of its D."""
     goals, pois, scores = orders.goals, orders.pois, orders.scores
-    score_goals(orders)
+    score_goals(orders, pois.walls.as_felt(pois))
     for rover in blocks(goals.size):
         x, y = goals.x[rover], goals.y[rover]
         east = north = total = x - x

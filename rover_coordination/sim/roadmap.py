@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rover_coordination.settings.rooms import Room
 
 SQUARES = 700  # that the floor is first cut into
-LONGEST_LINK = 2.3  # sides of such a square
+LONGEST_LINK = 3.3  # sides of such a square
 MOST_HUBS = 12_000
 FIELDS_AT_ONCE = 500
 type Places = NDArray[np.complex128]
@@ -40,6 +40,8 @@ class Roadmap(NamedTuple):
     fields: Floats  # (hubs, hubs): the length of the shortest way
     way_out: Floats  # per hub: likewise, to the nearest place where a robot is in nobody's way
     spots: Places  # an even sample of the floor
+    longest_link: float
+    pointlike: bool  # whether a rover can go wherever it can see
 
     @classmethod
     def blank(cls) -> Self:
@@ -47,9 +49,8 @@ class Roadmap(NamedTuple):
         cells, centre = np.pad(np.ones((1, 1), np.uint8), 1), np.array([1.5 + 1.5j])
         links, fields = np.arange(2, dtype=np.int32), np.zeros((1, 1), np.float32)
         hub_of = np.zeros((3, 3), np.int16)
-        return cls(
-            cells, cells, cells * ROOMY, hub_of, centre, links, links[:1], fields, fields[0], centre
-        )
+        grids = cells, cells, cells * ROOMY, hub_of
+        return cls(*grids, centre, links, links[:1], fields, fields[0], centre, 1.0, True)
 
 
 ROOMY = 20  # the roominess of a cell in which a robot can be passed on every side
@@ -149,11 +150,11 @@ def roadmap_of(room: "Room") -> Roadmap:
         np.uint8
     )
     side = max(2, round(math.sqrt(floor.sum() / SQUARES)))
-    hub_of, cells = _patches(floor, passage, roominess, side)
+    (hub_of, cells), reach = _patches(floor, passage, roominess, side), LONGEST_LINK * side
     if len(cells) <= MOST_HUBS:
         # Where two patches touch, and their hubs have no short way between them, the border gets one.
         pairs, gates = _borders(hub_of, roominess)
-        graph = _graph(passage, cells, LONGEST_LINK * side, pairs[:0])[1]
+        graph = _graph(passage, cells, reach, pairs[:0])[1]
         apart = np.flatnonzero(graph[pairs[:, 0]].multiply(graph[pairs[:, 1]]).sum(axis=1) == 0)
         forced = np.column_stack(
             [pairs[apart].ravel(), len(cells) + np.arange(len(apart)).repeat(2)]
@@ -164,7 +165,7 @@ def roadmap_of(room: "Room") -> Roadmap:
             f"the map {walls.source} is too cluttered: its ways need over {MOST_HUBS:,} places. "
             "Clean it of specks, or choose a part of it with arena"
         )
-    hubs, graph = _graph(passage, cells, LONGEST_LINK * side, forced)
+    hubs, graph = _graph(passage, cells, reach, forced)
     fields = np.zeros((len(hubs), len(hubs)), np.float32)
     for some in np.array_split(np.arange(len(hubs)), 1 + len(hubs) // FIELDS_AT_ONCE):
         fields[some] = dijkstra(graph, indices=some)
@@ -172,4 +173,6 @@ def roadmap_of(room: "Room") -> Roadmap:
     way_out = fields.min(axis=0, where=roomy[:, None], initial=np.inf)
     hub_of, spots = hub_of[tuple(nearest_of(floor))], walls.to_grid(room.spots())
     links = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)
-    return Roadmap(sight, passage, roominess, hub_of, hubs, *links, fields, way_out, spots)
+    return Roadmap(
+        sight, passage, roominess, hub_of, hubs, *links, fields, way_out, spots, reach, not least
+    )

@@ -1,6 +1,7 @@
 """Follows a straight line through a map's cells, exactly, and in few steps where there is room."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,8 @@ def free_share(openness: Openness, start: complex, end: complex) -> float:
     """
     (row, column), x, y = cell_of(openness, start), start.real, start.imag
     dx, dy, share = end.real - x, end.imag - y, 0.0
+    if max(abs(dx), abs(dy)) < int(openness[row, column]) - 1:
+        return 1.0
     east, north = int(dx >= 0), int(dy >= 0)
     per_column, per_row = 1.0 / max(abs(dx), 1e-12), 1.0 / max(abs(dy), 1e-12)
     while True:
@@ -52,3 +55,21 @@ def free_share(openness: Openness, start: complex, end: complex) -> float:
 @kernel
 def is_clear(openness: Openness, start: complex, end: complex) -> bool:
     return free_share(openness, start, end) == 1.0
+
+
+@kernel
+def is_clear_again(
+    openness: Openness, start: complex, end: complex, blockers: Any, line: int
+) -> bool:
+    """The same, and quicker for a line that has moved a little: the same wall may well still block it.
+
+    `blockers[line]` is the centre of the cell that last did.
+    """
+    way, hint = end - start, blockers[line] - start
+    for share in (hint.real / (way.real + 1e-12), hint.imag / (way.imag + 1e-12)):
+        if 0.0 < share < 1.0 and not openness[cell_of(openness, start + way * share)]:
+            return False
+    share = free_share(openness, start, end)
+    row, column = cell_of(openness, start + way * (share + 1e-6))
+    blockers[line] = complex(column + 0.5, row + 0.5)
+    return share == 1.0

@@ -26,13 +26,15 @@ class WalledDrive(NamedTuple):
         for rover in range(rovers.size):
             start = plan.to_cells(before[0, rover], before[1, rover])
             goal = plan.to_cells(rovers.x[rover], rovers.y[rover])
-            if goal != start and (end := slide(sight, start, goal)) != goal:
-                rovers.x[rover], rovers.y[rover] = plan.to_units(end).real, plan.to_units(end).imag
+            end = slide(sight, start, goal)
+            if end != goal:
+                place = plan.to_units(end)
+                rovers.x[rover], rovers.y[rover] = place.real, place.imag
                 if not sight[cell_of(sight, plan.to_cells(rovers.x[rover], rovers.y[rover]))]:
                     rovers.x[rover], rovers.y[rover] = (
                         before[0, rover],
                         before[1, rover],
-                    )  # rounding
+                    )  # by rounding
 
 
 @kernel

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rover_coordination.errors import InputError
+from rover_coordination.safety.detour import dot
 from rover_coordination.settings.groups import LiveSettings
 from rover_coordination.sim.maths import FAR
 from rover_coordination.sim.observers import NOBODY, Scores, find_observers
 from rover_coordination.sim.points import OpenFloor, Points
 from rover_coordination.sim.roadmap import ROOMY, Places, Roadmap, roadmap_of
 from rover_coordination.sim.sensing import Ranges
-from rover_coordination.sim.sight import cell_of, is_clear
+from rover_coordination.sim.sight import cell_of, is_clear, is_clear_again
 from rover_coordination.simd import (
     Block,
     Floats,
@@ -28,8 +29,10 @@ from rover_coordination.simd import (
     floats,
     ints,
     kernel,
+    maximum,
     minimum,
     padded,
+    sqrt,
     where,
 )
 
@@ -39,6 +42,7 @@ TOLERANCE = 2  # of roominess, between a post and a place that will do as well
 LAST_STRETCH = (
     0.3  # of min_distance: until a rover has arrived, a POI feels up to this much farther
 )
+NEXT_STEP = 0.4  # of min_distance
 NO_WAY = 1e9  # the length of a way that does not exist
 
 
@@ -47,15 +51,17 @@ class Plan(NamedTuple):
 
     roadmap: Roadmap
     origin: complex  # the world's, in cells,
-    unit: complex  # and one world unit along x
+    unit: complex  # one world unit along x, in cells,
+    cell: complex  # and one cell along a row, in world units
 
     @classmethod
     def create(cls, scenario: LiveSettings) -> Self:
         if not scenario.map:
-            return cls(Roadmap.blank(), 1.5 + 1.5j, 1e-12 + 0j)
+            return cls(Roadmap.blank(), 1.5 + 1.5j, 1e-12 + 0j, 1e12 + 0j)
         grid = scenario.room.walls
         origin = grid.to_grid(complex(*scenario.to_metres(0, 0)))
-        return cls(roadmap_of(scenario.room), origin, scenario.metres_per_unit / grid.cell)
+        unit = scenario.metres_per_unit / grid.cell
+        return cls(roadmap_of(scenario.room), origin, unit, 1 / unit)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """It is large, and never changes."""
@@ -67,7 +73,7 @@ class Plan(NamedTuple):
 
     @kernel
     def to_units(self, place: complex) -> complex:
-        return (place - self.origin) / self.unit
+        return (place - self.origin) * self.cell
 
     @kernel
     def roominess_at(self, place: complex) -> int:
@@ -75,15 +81,15 @@ class Plan(NamedTuple):
 
 
 class Claims(NamedTuple):
-    """Stands in for `Walls`: a rover is as far from a POI as it feels, if it sees it or is idle."""
+    """Stands in for `Walls`: a rover is as far from a POI as it feels, if that pulls it or it is idle."""
 
-    seen: Any
+    pulls: Any
     lengths_sq: Floats
     idle: Ints
 
     @kernel
     def apart(self, distance_sq: Lanes, rover: int, poi: Block) -> Lanes:
-        counts = (self.seen[rover][poi] + self.idle[rover]) > 0
+        counts = (self.pulls[rover][poi] + self.idle[rover]) > 0
         return where(counts, self.lengths_sq[rover][poi], NOBODY)
 
 
@@ -96,23 +102,24 @@ class Walls(NamedTuple):
     rovers_at: Places  # in world units, as last surveyed
     pois_at: Places
     posts: Places  # per POI: where a rover sees it well, and is least in the way; NaN if nowhere
+    beyond: Floats  # per POI: how far it is from there, in world units
     fields: Floats  # (hubs, POIs + 1): cells to each post, and last to a roomy place
     obstructed: Any  # (rovers, POIs): 0, HIDDEN or GIVEN_UP
     seen: Any  # likewise: 1 if there is a line of sight
+    pulls: Any  # likewise: 1 if, besides, a step towards the POI would lose sight of no near one
     lengths_sq: Floats  # likewise, of the way as it is felt
     ways: Floats  # (2, POIs + 1, group): x and y, of that length and in the direction of its start
     idle: Ints  # per rover
     costs: Floats  # scratch, per POI: the shortest way by a hub,
-    via: Ints  # and that hub
+    starts: Floats  # and (2, POIs + 1): the way to that hub, and then the way as it is felt
+    blockers: Any  # per rover and POI, for `is_clear_again`
     field: Floats  # scratch, per hub
 
     @classmethod
     def create(cls, plan: Plan, min_distance: float, rovers: int, pois: int, group: range) -> Self:
         hubs, nowhere = len(plan.roadmap.hubs), complex(math.nan)
-        fields, (obstructed, seen) = (
-            floats(hubs, pois + 1),
-            np.zeros((2, rovers, padded(pois)), np.int32),
-        )
+        fields = floats(hubs, pois + 1)
+        obstructed, seen, pulls = np.zeros((3, rovers, padded(pois)), np.int32)
         fields[:, pois] = plan.roadmap.way_out
         places = (np.full(count, nowhere) for count in (rovers, pois, pois))
         rovers_at, pois_at, posts = places
@@ -123,14 +130,17 @@ class Walls(NamedTuple):
             rovers_at,
             pois_at,
             posts,
+            floats(pois + 1),
             fields,
             obstructed,
             seen,
+            pulls,
             floats(rovers, pois),
             floats(2, pois + 1, len(group)),
             ints(rovers),
             floats(pois + 1),
-            ints(pois + 1),
+            floats(2, pois + 1),
+            np.zeros((rovers, pois), np.complex64),
             floats(hubs),
         )
 
@@ -166,7 +176,7 @@ class Walls(NamedTuple):
 
     @kernel
     def as_felt(self, pois: Points) -> Points:
-        return pois.behind(Claims(self.seen, self.lengths_sq, self.idle))
+        return pois.behind(Claims(self.pulls, self.lengths_sq, self.idle))
 
     @kernel
     def claim(
@@ -253,6 +263,7 @@ def survey_poi(walls: Walls, poi: int) -> None:
     post = walls.posts[poi] = (
         _find_post(plan, place, walls.min_distance) if exists else complex(math.nan)
     )
+    walls.beyond[poi] = 0.0 if cmath.isnan(post) else length_of((post - place) * plan.cell)
     for hub in range(len(field)):
         field[hub] = FAR
     if not cmath.isnan(post):
@@ -270,69 +281,107 @@ def survey_poi(walls: Walls, poi: int) -> None:
 @kernel
 def length_of(way: complex) -> float:
     """`abs` takes far longer."""
-    return math.sqrt(way.real * way.real + way.imag * way.imag)
+    return math.sqrt(dot(way, way))
 
 
 @kernel
-def find_first_hubs(walls: Walls, place: complex) -> None:
-    """Fill `costs` and `via`. Of two hubs in a line, the farther one wins."""
-    roadmap, count = walls.plan.roadmap, len(walls.posts) + 1
-    own, links = hubs_around(roadmap, place)
+def find_ways_by_hubs(walls: Walls, place: complex) -> None:
+    """Fill `costs` and `starts`, in world units. Of two hubs in a line, the farther one wins."""
+    plan, roadmap, count = walls.plan, walls.plan.roadmap, len(walls.posts) + 1
+    (own, links), costs, east, north = (
+        hubs_around(roadmap, place),
+        walls.costs,
+        walls.starts[0],
+        walls.starts[1],
+    )
     for poi in blocks(count):
-        walls.costs[poi] = FAR
+        costs[poi], east[poi], north[poi] = FAR, 1.0, 0.0
     for link in links:
         hub = roadmap.links[link]
         if hub == own or is_clear(roadmap.passage, place, roadmap.hubs[hub]):
-            first_leg = 0.999 * length_of(roadmap.hubs[hub] - place)
+            first_leg = (roadmap.hubs[hub] - place) * plan.cell
+            length = 0.999 * length_of(roadmap.hubs[hub] - place)
             for poi in blocks(count):
-                cost = walls.fields[hub][poi] + first_leg
-                walls.via[poi] = where(cost < walls.costs[poi], hub, walls.via[poi])
-                walls.costs[poi] = minimum(cost, walls.costs[poi])
+                cost = walls.fields[hub][poi] + length
+                east[poi] = where(cost < costs[poi], first_leg.real, east[poi])
+                north[poi] = where(cost < costs[poi], first_leg.imag, north[poi])
+                costs[poi] = minimum(cost, costs[poi])
+    for poi in blocks(count):
+        costs[poi] = where(costs[poi] < FAR, costs[poi] * length_of(plan.cell), NO_WAY)
 
 
 @kernel
-def felt_way(walls: Walls, rover: int, poi: int, place: complex, seen: bool) -> complex:
-    """In world units. A rover that is out of sight, or in a door, has not arrived."""
-    plan, post, near = walls.plan, walls.posts[poi], walls.min_distance
-    straight, scale = walls.pois_at[poi] - walls.rovers_at[rover], 1.0 / length_of(plan.unit)
-    if walls.costs[poi] >= FAR or walls.obstructed[rover, poi] == GIVEN_UP:
-        return complex(NO_WAY)
-    arrived = seen and plan.roominess_at(place) >= min(plan.roominess_at(post), ROOMY) - TOLERANCE
-    if arrived and length_of(straight) <= near:
-        return straight
-    beyond = length_of(plan.origin + plan.unit * walls.pois_at[poi] - post) * scale
-    if (seen or beyond or walls.obstructed[rover, poi]) and is_clear(
-        plan.roadmap.passage, place, post
-    ):
-        start = (post - place) / plan.unit if beyond else straight
-        to_post = length_of(start)
+def take_short_cut(walls: Walls, rover: int, poi: int, place: complex) -> None:
+    """Go straight where that is possible. A cost of -1 says that the rover has arrived."""
+    plan, post = walls.plan, walls.posts[poi]
+    way, least = walls.pois_at[poi] - walls.rovers_at[rover], min(plan.roominess_at(post), ROOMY)
+    placed = walls.seen[rover, poi] and plan.roominess_at(place) >= least - TOLERANCE
+    proven = walls.seen[rover, poi] and plan.roadmap.pointlike and not walls.beyond[poi]
+    if placed and length_of(way) <= walls.min_distance:
+        walls.costs[poi] = -1.0
+    elif proven or is_clear(plan.roadmap.passage, place, post):
+        way = (post - place) * plan.cell if walls.beyond[poi] else way
+        walls.costs[poi] = length_of(way)
     else:
-        start = (plan.roadmap.hubs[walls.via[poi]] - place) / plan.unit
-        to_post = walls.costs[poi] * scale
-    length = max(to_post + beyond, 0.0 if arrived else near + min(to_post, LAST_STRETCH * near))
-    return start * (length / max(length_of(start), 1e-9))
+        return
+    walls.starts[0, poi], walls.starts[1, poi] = way.real, way.imag
+
+
+@kernel
+def feel_ways(walls: Walls, rover: int) -> None:
+    """Give `starts` their lengths. A rover that is out of sight, or in a door, has not arrived."""
+    near, east, north = walls.min_distance, walls.starts[0], walls.starts[1]
+    for poi in blocks(len(walls.posts)):
+        to_post, start = walls.costs[poi], sqrt(east[poi] * east[poi] + north[poi] * north[poi])
+        length = maximum(to_post + walls.beyond[poi], near + minimum(to_post, LAST_STRETCH * near))
+        length = where(walls.obstructed[rover][poi] == GIVEN_UP, NO_WAY, length)
+        length = where(to_post < 0.0, start, length)
+        scale = length / maximum(start, 1e-9)
+        east[poi], north[poi] = east[poi] * scale, north[poi] * scale
+        walls.lengths_sq[rover][poi], walls.pulls[rover][poi] = (
+            length * length,
+            walls.seen[rover][poi],
+        )
+
+
+@kernel
+def keep_sight_of(walls: Walls, rover: int, held: int, place: complex) -> None:
+    """Without this, a rover would go to and fro across the edge of a shadow."""
+    plan, near = walls.plan, walls.min_distance
+    there, least = plan.origin + plan.unit * walls.pois_at[held], plan.roominess_at(place)
+    for poi in range(len(walls.posts)):
+        if walls.pulls[rover, poi] and walls.costs[poi] >= 0:
+            way = complex(walls.starts[0, poi], walls.starts[1, poi])
+            ahead = place + plan.unit * way * (NEXT_STEP * near / max(length_of(way), 1e-9))
+            roomy = plan.roominess_at(ahead) >= min(least, ROOMY - TOLERANCE)
+            walls.pulls[rover, poi] = roomy and is_clear(plan.roadmap.sight, ahead, there)
 
 
 @kernel
 def survey_rover(walls: Walls, rover: int) -> None:
     plan, count, member = walls.plan, len(walls.posts), rover - walls.group[0]
-    place, kept = (
-        plan.origin + plan.unit * walls.rovers_at[rover],
-        walls.group[0] <= rover < walls.group[1],
-    )
-    find_first_hubs(walls, place)
+    place, sight = plan.origin + plan.unit * walls.rovers_at[rover], plan.roadmap.sight
+    find_ways_by_hubs(walls, place)
+    cramped = plan.roominess_at(place) < ROOMY - TOLERANCE and walls.costs[count] < NO_WAY
+    way_out = complex(walls.starts[0, count], walls.starts[1, count]) * cramped
+    last_leg = plan.roadmap.longest_link * length_of(plan.cell)
     for poi in range(count):
-        there = plan.origin + plan.unit * walls.pois_at[poi]
-        open_to_view = walls.pois_at[poi] != NO_WAY and not walls.obstructed[rover, poi]
-        seen = open_to_view and is_clear(plan.roadmap.sight, place, there)
-        way = felt_way(walls, rover, poi, place, seen)
-        walls.seen[rover, poi], walls.lengths_sq[rover, poi] = seen, way.real**2 + way.imag**2
-        if kept:
-            walls.ways[0, poi, member], walls.ways[1, poi, member] = way.real, way.imag
-    if kept:
-        cramped = plan.roominess_at(place) < ROOMY - TOLERANCE and walls.costs[count] < FAR
-        way = (plan.roadmap.hubs[walls.via[count]] - place) / plan.unit if cramped else 0j
-        walls.ways[0, count, member], walls.ways[1, count, member] = way.real, way.imag
+        reachable, there = walls.costs[poi] < NO_WAY, plan.origin + plan.unit * walls.pois_at[poi]
+        in_view = walls.pois_at[poi] != NO_WAY and not walls.obstructed[rover, poi]
+        walls.seen[rover, poi] = in_view and is_clear_again(
+            sight, there, place, walls.blockers[rover], poi
+        )
+        if reachable and (walls.seen[rover, poi] or walls.costs[poi] <= last_leg):
+            take_short_cut(walls, rover, poi, place)
+    feel_ways(walls, rover)
+    for poi in range(count):
+        if walls.costs[poi] < 0:
+            keep_sight_of(walls, rover, poi, place)
+    if walls.group[0] <= rover < walls.group[1]:
+        walls.starts[0, count], walls.starts[1, count] = way_out.real, way_out.imag
+        for axis in range(2):
+            for poi in range(count + 1):
+                walls.ways[axis, poi, member] = walls.starts[axis, poi]
 
 
 @entry

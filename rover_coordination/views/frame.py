@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from rover_coordination import faults
 from rover_coordination.results.result import Result
 from rover_coordination.settings.scenario import Scenario
+from rover_coordination.views.floor_plan import NO_WALLS, floor_plan
 
 # Okabe and Ito's colours and Tol's, which stay distinct under colour blindness.
 # The first that applies wins.
@@ -54,6 +55,7 @@ class Frame(NamedTuple):
     poi_labels: Sequence[str] = ()
     rover_labels: Sequence[str] = ()
     holds: Sequence[str] = ()  # what holds each real robot back, if anything
+    walls: NDArray[Any] = NO_WALLS  # as `floor_plan` gives them
 
 
 def state_of(flags: int, hold: str = "") -> str:
@@ -185,6 +187,7 @@ class FrameMaker:
             curve=curve_of(team_scores, scenario),
             bound=scenario.bound_after(event for event in events if event.step <= step),
             marks=marks_of(scenario, events, step),
+            walls=floor_plan(scenario),
         )
 
 
@@ -205,5 +208,6 @@ def frame_of(result: Result, index: int, trail_steps: int = TRAIL_STEPS) -> Fram
         curve=curve_of(result.G[0, : scenario.windows_by(step)], scenario),
         bound=scenario.bound_after(event for event in scenario.events if event.step < step),
         marks=marks_of(scenario, scenario.events, step),
+        walls=floor_plan(scenario),
         poi_labels=ascii_uppercase[: scenario.pois * scenario.task_entry.episodes],
     )

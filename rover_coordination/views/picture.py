@@ -21,11 +21,12 @@ class Picture:
     """Only the `moving` artists change between frames, unless `show` returns True."""
 
     def __init__(self, figure: Figure) -> None:
-        self.figure, self._limits = figure, (0.0,) * 4
+        self.figure, self._limits = figure, (0.0,) * 5
         self._map = arena = figure.add_axes(MAP_BOX, xticks=[], yticks=[], aspect=1)
         self._chart = chart = figure.add_axes(CHART_BOX, xlabel="step")
         chart.set_ylabel("G per window")
         chart.spines[["top", "right"]].set_visible(False)
+        self._walls = arena.imshow([[0]], "Greys", vmin=0, vmax=1.6, origin="lower")
         self._trails = LineCollection([], linewidths=1.0, alpha=0.35)
         self._sights = LineCollection([], linewidths=0.8, colors=POI_COLOUR, linestyles=":")
         self._pois = arena.scatter([], [], color=POI_COLOUR, alpha=0.55, lw=0, clip_on=False)
@@ -65,9 +66,12 @@ class Picture:
         self._title.set(text=shapes.headline(frame), color=ink)
         highest = frame.curve[:, 1].max(initial=0) / frame.bound
         top = frame.bound * (np.ceil(highest * 4) / 4 if highest > 1.15 else 1.15)
-        limits = *frame.size, frame.steps, top
+        limits = *frame.size, frame.steps, top, float(frame.walls.sum())
         changed, self._limits = limits != self._limits, limits
         if changed:
+            self._walls.set(
+                data=frame.walls if frame.walls.size else [[0]], extent=(0, limits[0], 0, limits[1])
+            )
             self._map.set(xlim=(0, limits[0]), ylim=(0, limits[1]))
             self._chart.set(xlim=(0, limits[2]), ylim=(0, limits[3]))
             self._bound.set_ydata([frame.bound] * 2)

@@ -18,10 +18,13 @@ def to_message(frame: Frame) -> Snapshot:
     message.mark_kinds = [kind for _, kind in frame.marks]
     message.poi_labels, message.rover_labels = frame.poi_labels, frame.rover_labels
     message.neglected, message.holds = frame.neglected.tolist(), frame.holds
+    message.wall_pixels = np.array(frame.walls.shape, np.int32)
+    message.walls = sequence(np.packbits(frame.walls))
     return message
 
 
 def to_frame(message: Snapshot) -> Frame:
+    walls = np.unpackbits(np.asarray(message.walls), count=message.wall_pixels.prod())
     return Frame(
         step=message.step,
         steps=message.steps,
@@ -38,4 +41,5 @@ def to_frame(message: Snapshot) -> Frame:
         poi_labels=message.poi_labels,
         rover_labels=message.rover_labels,
         holds=message.holds,
+        walls=walls.reshape(message.wall_pixels),
     )

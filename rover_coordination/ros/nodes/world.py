@@ -16,6 +16,7 @@ from rover_coordination.progress import Progress
 from rover_coordination.results.audit import PLANNED, EventLog, rows_of
 from rover_coordination.ros.nodes.commands import Commands
 from rover_coordination.ros.nodes.live_run import LiveRun
+from rover_coordination.ros.nodes.map_topic import offer_map
 from rover_coordination.ros.nodes.monitor import Monitor
 from rover_coordination.ros.nodes.node import LATCHED, SwarmNode, sequence
 from rover_coordination.ros.nodes.observations import add_gossip, observation_of
@@ -84,6 +85,8 @@ class WorldNode(SwarmNode):
         self.commands = Commands(self)
         self._apply_events()
         self.stepper = stepper(self)
+        if scenario.map:
+            offer_map(self, scenario.map)
         self._monitor = Monitor(self, rviz)
 
     def ready(self) -> None:
