@@ -5,6 +5,7 @@ as none,dead, of which each gets a row. For example: direct 20 none,dead fleet:=
 """
 
 import csv
+import os
 import sys
 from collections import defaultdict
 
@@ -33,8 +34,12 @@ def direct(seed):
 def live(seed):
     for fault in FAULTS:
         with scratch() as launcher:
-            launcher.swarm(backend=WAY, seed=seed, faults=fault, **SETTINGS).finish(patience=7200)
+            before, settings = os.times(), SETTINGS | {"seed": seed, "faults": fault, "gui": False}
+            launcher.swarm(backend=WAY, **settings).finish(patience=7200)
+            _, _, user, system, wall = np.subtract(os.times(), before)
             result = read_result("live")
+            seconds = result.scenario.steps * result.scenario.seconds_per_step
+            print(f"{seconds:.0f} s simulated in {wall:.0f} s, and {user + system:.0f} s of CPU")
             with open("live/events.csv") as file:
                 holds = [row for row in csv.DictReader(file) if row["event"] == "hold"]
         during = {row["rover"] for row in holds if 0 < int(row["step"]) < result.scenario.steps}

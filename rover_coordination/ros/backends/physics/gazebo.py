@@ -63,7 +63,7 @@ class GazeboNode(SimulatorNode):
         for_ros = ["-p", f"config_file:={topics}", "-r", f"__ns:={self.get_namespace()}"]
         self._run("ros_gz_bridge", bridge, service, "--ros-args", *for_ros, "--log-level", "warn")
         headless = ["--headless-rendering"] * (not has_display())
-        self._run("Gazebo", "gz", "sim", "-s", "-v", "1", *headless, world)
+        self._run("Gazebo", "gz", "sim", "-s", *headless, world)
         if has_display() and self.scenario.gui is not False:
             self._run("window", "gz", "sim", "-g")
 
