@@ -2,6 +2,7 @@
 python benchmarks/maps.py speed: the offline engine on a map of 1,000 x 1,000 cells, against no map.
 """
 
+import itertools
 import math
 import resource
 import sys
@@ -14,52 +15,61 @@ from harness import timed
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rover_coordination import Scenario, run
+from rover_coordination.results.result import final
 from rover_coordination.training.engine import Trial
 
-FIRST_SEED, STUCK_FOR = 7000, 30.0
+FIRST_SEED, PLANNED_SEEDS, STUCK_FOR = 8000, 20, 30.0
 
 
 def follow(scenario):
-    """The trial, and per step and robot its place and the length of its wish, in metres."""
+    """The trial, and per step and robot its place and its wish, in metres."""
     trial, count, places, wishes = Trial(scenario, 0), scenario.rovers, [], []
     trial.task.compiled, rovers = False, trial.task.world.rovers  # a step at a time
     while not trial.task.finished:
         places.append(rovers.x[:count] + 1j * rovers.y[:count])
+        facing = np.exp(1j * rovers.heading[:count])
         trial.advance()
-        wishes.append(np.hypot(*trial.rovers.motor.moves[:, :count]))
+        ahead, left = trial.rovers.motor.moves[:, :count]
+        wishes.append(facing * (ahead + 1j * left))
     return trial, *(np.array(each) * scenario.metres_per_unit for each in (places, wishes))
 
 
-def jams(scenario, places, wishes):
-    """Each step and robot that then wishes to go a radius or more for 30 s, and stays within two."""
+def standstills(scenario, places, wishes):
+    """Each step and robot that then wishes to move a radius or more for 30 s, and stays within two.
+
+    They are in two lists. A stuck robot's wishes lead somewhere, and a dithering one's cancel out.
+    """
     steps, radius = math.ceil(STUCK_FOR / scenario.seconds_per_step), scenario.robot.radius
-    wanting = sliding_window_view(wishes[:-1] >= radius, steps, axis=0).all(axis=-1)
-    later = sliding_window_view(places, steps + 1, axis=0)
-    return np.argwhere(wanting & (abs(later - later[..., :1]).max(axis=-1) < 2 * radius))
+    wished, later = (
+        sliding_window_view(wishes[:-1], steps, 0),
+        sliding_window_view(places, steps + 1, 0),
+    )
+    standing = (abs(wished) >= radius).all(-1) & (abs(later - later[..., :1]).max(-1) < 2 * radius)
+    steady = abs(np.exp(1j * np.angle(wished)).mean(-1)) > 0.4
+    return np.argwhere(standing & steady).tolist(), np.argwhere(standing & ~steady).tolist()
 
 
 def team(seeds, *maps):
-    for name in maps:
-        for faults in ("none", "actuator"):
-            fleet = Scenario(map=name, robot="turtlebot3_burger", rovers=10, faults=faults)
-            scores, gaps, jammed = {"es": [], "planner": []}, [], []
-            for seed in range(FIRST_SEED, FIRST_SEED + int(seeds)):
-                for learner, finals in scores.items():
-                    scenario = fleet.replace(learner=learner, seed=seed)
-                    trial, places, wishes = follow(scenario)
-                    finals.append(trial.task.scores[-scenario.windows // 10 :, 0].mean())
-                    gaps.append(trial.drive.least_gap)
-                    jammed += [
-                        (learner, seed, *at) for at in jams(scenario, places, wishes)[:1].tolist()
-                    ]
-            es, planner = (np.mean(finals) for finals in scores.values())
-            wall, robot = np.min(gaps, axis=0)
-            print(
-                f"{Path(name).stem}, {faults}: es {es / planner:.1%} of planner, which is "
-                f"{planner / fleet.bound:.1%} of the bound; at least {wall:.3f} m to a wall and "
-                f"{robot:.3f} m to a robot; jammed (learner, seed, step, robot): {jammed}",
-                flush=True,
-            )
+    for name, faults in itertools.product(maps, ("none", "actuator")):
+        fleet = Scenario(map=name, robot="turtlebot3_burger", rovers=10, faults=faults)
+        es, planner, gaps, stuck, dithering = [], [], [], [], 0
+        for seed in range(FIRST_SEED, FIRST_SEED + int(seeds)):
+            trial, *paths = follow(fleet.replace(seed=seed))
+            jams, dithers = standstills(fleet, *paths)
+            stuck += [(seed, *jam) for jam in jams[:1]]
+            dithering += bool(dithers)
+            es.append(final(trial.task.scores[:, 0]))
+            gaps.append(trial.drive.least_gap)
+            if len(planner) < PLANNED_SEEDS:
+                rival = follow(fleet.replace(seed=seed, learner="planner"))[0]
+                planner.append(final(rival.task.scores[:, 0]))
+        wall, robot = np.min(gaps, axis=0)
+        print(
+            f"{Path(name).stem}, {faults}: es has {sum(es[:PLANNED_SEEDS]) / sum(planner):.1%} of planner, "
+            f"which has {np.mean(planner) / fleet.bound:.1%} of the bound; at least {wall:.3f} m to "
+            f"a wall and {robot:.3f} m to a robot; {dithering} dither; stuck (seed, step, robot): {stuck}",
+            flush=True,
+        )
 
 
 def speed():

@@ -94,7 +94,7 @@ def _derive_room(values: dict[str, Any], given: dict[str, Any], profiles: list[A
     berth = roomy = IDEAL_BERTH
     if all(profiles):
         radius, margin = max(each.radius for each in profiles), values["safety_margin"] + LEEWAY
-        berth, roomy = radius + margin, 3 * radius + 2 * margin
+        berth, roomy = radius + margin, 3 * radius + 2 * margin + LEEWAY
     starts = tuple(complex(*robot.start[:2]) for robot in values["robots"] if robot.start)
     values["room_terms"] = values["map"], berth, roomy, given.get("arena"), starts
     room = room_of(*values["room_terms"])

@@ -32,7 +32,7 @@ class Roadmap(NamedTuple):
 
     sight: Openness  # to a line of sight,
     passage: Openness  # and to a robot's centre
-    roominess: Openness  # 0 off the floor, and up to ROOMY on it
+    roominess: Openness  # 0 off the floor, and up to MOST_ROOMY on it
     hub_of: NDArray[np.int16]  # per cell; off the floor, that of the nearest cell on it
     hubs: Places
     first_link: Ints  # per hub, where in `links` its own begin
@@ -53,8 +53,9 @@ class Roadmap(NamedTuple):
         return cls(*grids, centre, links, links[:1], fields, fields[0], centre, 1.0, True)
 
 
-ROOMY = 20  # the roominess of a cell in which a robot can be passed on every side
-MOST_ROOMY = 26
+# The roominess of a cell: in which a robot can be passed on every side, that leaves some to spare,
+# and beyond which none is better.
+PASSABLE, ROOMY, MOST_ROOMY = 18, 20, 26
 
 
 @entry
@@ -146,7 +147,7 @@ def roadmap_of(room: "Room") -> Roadmap:
         ndimage.distance_transform_cdt(cells).clip(0, 255).astype(np.uint8)
         for cells in (walls.free, walls.clearance > least)
     )
-    roominess = ((walls.clearance * (ROOMY / room.roomy)).clip(1, MOST_ROOMY) * floor).astype(
+    roominess = ((walls.clearance * (PASSABLE / room.roomy)).clip(1, MOST_ROOMY) * floor).astype(
         np.uint8
     )
     side = max(2, round(math.sqrt(floor.sum() / SQUARES)))

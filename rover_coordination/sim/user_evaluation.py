@@ -18,7 +18,11 @@ from rover_coordination.sim.world import World
 from rover_coordination.simd import Doubles, Floats, Indices, Ints, blocks, floats, kernel
 from rover_coordination.simd.handles import is_compiled
 
-EXTRAS = ("scenario", "numbers")  # which a function may take after its first three parameters
+EXTRAS = (
+    "scenario",
+    "numbers",
+    "seen",
+)  # which a function may take after its first three parameters
 RULE = "the evaluation {} must return one finite number per rover"
 
 
@@ -39,7 +43,12 @@ class UserEvaluation:
             self._compiled
             and tuple(names[3 : 3 + len(self._extras)]) != EXTRAS[: len(self._extras)]
         ):
-            raise InputError(f"{scenario.evaluation} must take scenario fourth, and numbers fifth")
+            raise InputError(f"{scenario.evaluation} must take {', '.join(EXTRAS)} in that order")
+        if self._users and scenario.map and "seen" not in self._extras:
+            raise InputError(
+                f"on a map, the evaluation {scenario.evaluation} needs a parameter `seen`, "
+                "or it would score through walls"
+            )
         self.function: Callable[..., Any] | None = (
             None if may_join and self._compiled else self._users
         )
@@ -89,7 +98,11 @@ class UserEvaluation:
         if self.function and len(numbers := rovers[present].astype(int)):
             scenario = as_record(self._scenario) if self._compiled else self._scenario
             extras = {"scenario": scenario, "numbers": numbers}
-            pois = pois[pois[:, 2] > 0]  # the others are removed, or used up
+            there, walls = pois[:, 2] > 0, world.pois.walls  # the others are removed, or used up
+            if "seen" in self._extras:
+                table = walls.seen[numbers, : len(pois)] if walls.has_walls() else 1
+                extras["seen"] = np.broadcast_to(table, (len(numbers), len(pois)))[:, there] > 0
+            pois = pois[there]
             state = places.take(numbers, axis=-2), pois[:, :2].copy(), pois[:, 2].copy()
             found = self.function(*state, **{name: extras[name] for name in self._extras})
             rule = RULE.format(self._scenario.evaluation)
@@ -143,16 +156,19 @@ def _loop_over(function: Any, extras: int) -> Any:
             team[count, 0], team[count, 1] = rovers.x[rover], rovers.y[rover]
             count += flags[rover] & GONE == 0
         places, values, kept = np.empty((pois.size, 2)), np.empty(pois.size), 0
+        seen = np.empty((count, pois.size if taken > 5 else 0), np.bool_)
         for poi in range(pois.size):
             places[kept, 0], places[kept, 1], values[kept] = (
                 pois.x[poi],
                 pois.y[poi],
                 pois.value[poi],
             )
+            for place in range(count if taken > 5 else 0):
+                seen[place, kept] = pois.walls.sees(numbers[place], poi)
             kept += pois.value[poi] > 0
         if count:
             state = team[:count], places[:kept], values[:kept], settings, numbers[:count].copy()
-            given = function(*state[:taken])
+            given = function(*(*state, seen[:, :kept])[:taken])
             if len(given) != count:
                 raise InputError(rule)
             for place in range(count):

@@ -16,7 +16,7 @@ from rover_coordination.settings.groups import LiveSettings
 from rover_coordination.sim.maths import FAR
 from rover_coordination.sim.observers import NOBODY, Scores, find_observers
 from rover_coordination.sim.points import OpenFloor, Points
-from rover_coordination.sim.roadmap import ROOMY, Places, Roadmap, roadmap_of
+from rover_coordination.sim.roadmap import PASSABLE, ROOMY, Places, Roadmap, roadmap_of
 from rover_coordination.sim.sensing import Ranges
 from rover_coordination.sim.sight import cell_of, is_clear, is_clear_again
 from rover_coordination.simd import (
@@ -38,7 +38,7 @@ from rover_coordination.simd import (
 
 HIDDEN, GIVEN_UP = 1, 2  # what a robot's lidar can add to the map, of a POI
 RINGS, RAYS, POST_RANGE = 10, 24, 0.9  # a post is sought within this share of min_distance
-TOLERANCE = 2  # of roominess, between a post and a place that will do as well
+TOLERANCE = ROOMY - PASSABLE  # of roominess, between a post and a place that will do as well
 LAST_STRETCH = (
     0.3  # of min_distance: until a rover has arrived, a POI feels up to this much farther
 )
@@ -353,7 +353,7 @@ def keep_sight_of(walls: Walls, rover: int, held: int, place: complex) -> None:
         if walls.pulls[rover, poi] and walls.costs[poi] >= 0:
             way = complex(walls.starts[0, poi], walls.starts[1, poi])
             ahead = place + plan.unit * way * (NEXT_STEP * near / max(length_of(way), 1e-9))
-            roomy = plan.roominess_at(ahead) >= min(least, ROOMY - TOLERANCE)
+            roomy = plan.roominess_at(ahead) >= min(least, PASSABLE)
             walls.pulls[rover, poi] = roomy and is_clear(plan.roadmap.sight, ahead, there)
 
 
@@ -362,7 +362,7 @@ def survey_rover(walls: Walls, rover: int) -> None:
     plan, count, member = walls.plan, len(walls.posts), rover - walls.group[0]
     place, sight = plan.origin + plan.unit * walls.rovers_at[rover], plan.roadmap.sight
     find_ways_by_hubs(walls, place)
-    cramped = plan.roominess_at(place) < ROOMY - TOLERANCE and walls.costs[count] < NO_WAY
+    cramped = plan.roominess_at(place) < PASSABLE and walls.costs[count] < NO_WAY
     way_out = complex(walls.starts[0, count], walls.starts[1, count]) * cramped
     last_leg = plan.roadmap.longest_link * length_of(plan.cell)
     for poi in range(count):

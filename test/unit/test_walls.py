@@ -13,10 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rover_coordination import Scenario
+from rover_coordination.errors import InputError
 from rover_coordination.sim.coupling import create_evaluation
 from rover_coordination.sim.evaluation import assign
 from rover_coordination.sim.robot_drive import create_drive
 from rover_coordination.sim.sight import is_clear
+from rover_coordination.sim.user_evaluation import UserEvaluation
 from rover_coordination.sim.walls import Plan
 from rover_coordination.sim.world import create_world, replace_pois
 from rover_coordination.simd import floats
@@ -104,7 +106,7 @@ def felt(folder, start, poi, boxes=PARTITION, **chosen):
 def test_a_poi_is_felt_where_the_shortest_way_begins_and_as_far_as_that_is(tmp_path):
     way = felt(tmp_path, [2, 1], [4, 1])
     assert abs(way) == pytest.approx(2 * math.hypot(0.95, 2) + 0.1, rel=0.06)
-    assert cmath.phase(way) == pytest.approx(math.atan2(2, 0.95), abs=0.25)
+    assert cmath.phase(way) == pytest.approx(math.atan2(2, 0.95), abs=0.2)
     assert felt(tmp_path, [0.5, 1], [2, 3]) == pytest.approx(1.5 + 2j)
 
 
@@ -130,3 +132,20 @@ def test_pois_appear_evenly_and_only_where_a_robot_can_go(tmp_path):
         assert (x < 3).mean() == pytest.approx(12 / 20.8, abs=0.09)
         world.pois.walls.survey(world.rovers, world.pois)
         replace_pois(world, step + 1, 1.0)
+
+
+def test_a_users_evaluation_is_told_who_sees_what_and_is_refused_if_it_does_not_ask(tmp_path):
+    def sightings(rovers, pois, values, seen):
+        return seen.sum(axis=1)
+
+    def blind(rovers, pois, values):
+        return np.zeros(len(rovers))
+
+    room = dict(map=write_room(tmp_path, 6, 4, PARTITION), pois=[[1, 1], [2, 2], [5, 1]])
+    scenario = Scenario(**room, robots=[{"start": [1, 2]}, {"start": [5, 2]}], evaluation=sightings)
+    world = create_world(scenario, 0)
+    with UserEvaluation(scenario).around_step(world):
+        world.pois.walls.survey(world.rovers, world.pois)
+    assert world.evaluations[:2].tolist() == [2, 1]
+    with pytest.raises(InputError, match="through walls"):
+        UserEvaluation(scenario.replace(evaluation=blind))

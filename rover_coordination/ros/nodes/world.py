@@ -93,7 +93,13 @@ class WorldNode(SwarmNode):
         self.stepper.ready()
         if advice := uncompiled_advice():
             self.get_logger().warning(advice)
-        begun = f"{self.scenario.rovers} rovers, {self.scenario.steps} steps"
+        scenario = self.scenario
+        begun = (
+            f"{scenario.rovers} rovers, {scenario.steps} steps of {scenario.seconds_per_step:g} s"
+        )
+        begun += (
+            f", seeing a POI fully from {scenario.close_range * scenario.metres_per_unit:.3g} m"
+        )
         begun = f"resumed at step {self.task.step}" if self.run.saved else begun
         self.get_logger().info(begun + ("" if self.running else "; call start to begin"))
         self.log("launch", begun + "; respawned after a crash" * is_respawned())
@@ -184,15 +190,14 @@ class WorldNode(SwarmNode):
         self._requests.clear()
 
     def _tell(self, event: Event | None) -> None:
-        if event and event.kind in POI_KINDS:
-            self.get_logger().info(f"step {event.step}: {event.kind} {event.detail}")
-        elif event:
-            verb, rovers = (
-                "cleared from" if event.clear else "on",
-                ", ".join(map(str, event.rovers)),
-            )
+        if not event:
+            return
+        rovers, news = ", ".join(map(str, event.rovers)), event.detail
+        if event.kind not in POI_KINDS:
             struck = f"rovers {rovers}" if rovers else f"the world {event.detail[:20]}"
-            self.get_logger().info(f"step {event.step}: {event.kind} fault {verb} {struck}")
+            news = f"fault {'cleared from' if event.clear else 'on'} {struck}"
+        seconds = event.step * self.scenario.seconds_per_step
+        self.get_logger().info(f"{seconds:.0f} s, step {event.step}: {event.kind} {news}")
 
     def _take_report(self, report: Report) -> None:
         run, greeting = self.run, report.step < 0
