@@ -94,12 +94,11 @@ class WorldNode(SwarmNode):
         if advice := uncompiled_advice():
             self.get_logger().warning(advice)
         scenario = self.scenario
-        begun = (
-            f"{scenario.rovers} rovers, {scenario.steps} steps of {scenario.seconds_per_step:g} s"
+        near = scenario.close_range * scenario.metres_per_unit
+        self.get_logger().info(
+            f"a step is {scenario.seconds_per_step:g} s, and a POI is fully seen from {near:.3g} m"
         )
-        begun += (
-            f", seeing a POI fully from {scenario.close_range * scenario.metres_per_unit:.3g} m"
-        )
+        begun = f"{scenario.rovers} rovers, {scenario.steps} steps"
         begun = f"resumed at step {self.task.step}" if self.run.saved else begun
         self.get_logger().info(begun + ("" if self.running else "; call start to begin"))
         self.log("launch", begun + "; respawned after a crash" * is_respawned())
