@@ -8,7 +8,6 @@ Its parameters can be changed while it runs, by writing JSON to LOG.set.
 import cmath
 import json
 import math
-import struct
 import sys
 from collections import deque
 from functools import partial
@@ -29,7 +28,6 @@ from lifecycle_msgs.srv import GetState
 from nav_msgs.msg import Odometry
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
-from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from std_srvs.srv import Empty, SetBool
 
@@ -101,6 +99,7 @@ class StandIn:
             "base", namespace=namespace, start_parameter_services=False
         )
         self.given = given = SimpleNamespace(**DEFAULTS | options)
+        node.set_parameters([rclpy.Parameter("use_sim_time", value=given.sim_time)])
         self.log, self.changes = open(log, "a", buffering=1), Path(f"{log}.set")  # noqa: SIM115
         self.truth = (*given.start[:2], math.radians(given.start[2]))
         self.odometry, self.fixed_at = (0.0, 0.0, 0.0), None
@@ -131,21 +130,10 @@ class StandIn:
             from tf2_msgs.msg import TFMessage
 
             self.transforms = node.create_publisher(TFMessage, given.tf, 10)
-        self.simulated = 0.0
-        if given.sim_time:  # rclpy's own way to follow a clock would take half of its time
-            node.create_subscription(Clock, "/clock", self.follow, 1, raw=True)
-        else:
-            node.create_timer(PERIOD, self.tick)
-
-    def follow(self, data):
-        seconds, nanoseconds = struct.unpack_from("<iI", data, 4)
-        before, self.simulated = self.simulated, seconds + nanoseconds / 1e9
-        if self.simulated // PERIOD > before // PERIOD:
-            self.tick()
+        node.create_timer(PERIOD, self.tick)
 
     def now(self):
-        clock = self.node.get_clock()
-        return self.simulated if self.given.sim_time else clock.now().nanoseconds / 1e9
+        return self.node.get_clock().now().nanoseconds / 1e9
 
     def switch_lifecycle(self):
         """Its AMCL begins, or ceases, to answer that it is active."""
