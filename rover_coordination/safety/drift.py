@@ -14,9 +14,7 @@ from rover_coordination.settings.groups import RobotSettings
 
 DEVIATIONS = 3.0  # standard ones, in an uncertainty
 WHEEL_SIZE = 0.5  # its error, as a share of k
-TOLERANCE = (
-    0.25  # the uncertainty, as a share of `min_distance`, up to which a score counts as true
-)
+TOLERANCE = 0.25  # a score counts as true while the uncertainty is this share of `min_distance`
 WORTH_SAVING = 2.0  # metres and radians
 
 
@@ -39,10 +37,8 @@ class Drift:
 
     def follow(self, before: Pose, after: Pose) -> None:
         """Take a step of the odometry. The uncertainty, in metres, never shrinks."""
-        way, turn = (
-            after.place - before.place,
-            math.remainder(after.heading - before.heading, math.tau),
-        )
+        way, held = after.place - before.place, self.failure()
+        turn = math.remainder(after.heading - before.heading, math.tau)
         driven = abs(way)
         self._heading_variance += driven + abs(turn)
         # The lever sums each part of the heading's variance, times the way from where it arose.
@@ -52,10 +48,7 @@ class Drift:
         self._net_turn += turn
         self._per_size += way * complex(1, self._net_turn)
         deviation = math.sqrt(self._variance + abs(WHEEL_SIZE * self._per_size) ** 2)
-        held, self.uncertainty = (
-            self.failure(),
-            max(self.uncertainty, DEVIATIONS * self._rate * deviation),
-        )
+        self.uncertainty = max(self.uncertainty, DEVIATIONS * self._rate * deviation)
         self._unsaved += driven + abs(turn)
         if self._unsaved > WORTH_SAVING or self.failure() != held:
             sums = self._heading_variance, self._variance, self._net_turn, self.uncertainty

@@ -59,6 +59,30 @@ def test_a_mixed_fleet_scores_what_it_reports_though_the_computer_stalls(launche
     assert (MemoryFile(latched).saved, swarm.survivors()) == (Memory(latch=7), [])
 
 
+def test_a_rehearsal_ends_when_every_robot_may_have_drifted(launcher):
+    robot = "{based_on: turtlebot3_burger, odom_drift: 0.1}"
+    swarm = launcher.swarm(backend="mujoco", robot=robot, rovers=1, learner="rule", start_timeout=5)
+    assert "the rehearsal ends: rover_0 (rover_0): its odometry may have" in swarm.finish()
+
+
+def test_a_localizer_of_the_users_gets_the_frames_that_it_needs(launcher, probe):
+    messages = pytest.importorskip("tf2_msgs.msg")
+    heard = probe.collect(messages.TFMessage, "/tf")
+    launcher.swarm(backend="mujoco", robot="turtlebot4", rovers=1, localization="amcl", speed=1)
+    own = f"{launcher.namespace}/rover_0/"
+
+    def lidar_link():
+        links = (link for message in heard for link in message.transforms)
+        return next((link for link in links if link.child_frame_id == f"{own}laser"), None)
+
+    link = probe.until(lidar_link)
+    assert link.header.frame_id == f"{own}base_link"
+    assert (link.transform.translation.x, link.transform.rotation.z) == (
+        -0.04,
+        pytest.approx(0.5**0.5),
+    )
+
+
 def test_a_rehearsal_never_commands_a_base_on_the_same_computer(launcher):
     base = Base(launcher, "tb3_1", [0, 0, 0])
     wait_for(lambda: base.records)

@@ -1,6 +1,7 @@
 """A mission in MuJoCo without ROS: the real guards, roster, agents and task, called in turn.
 
 It takes a fifth of the time of `backend:=mujoco`, whose commands and goals come one period later.
+It never gives a POI up as unreachable.
 """
 
 import cmath
@@ -34,8 +35,7 @@ class Rehearsal:
         self._trial = Trial(scenario, 0, traced=True)
         self.task, self.truth = self._trial.task, Truth(self._trial.task)
         self.guards = [Guard(scenario, number, Memory(), 0.0) for number in team]
-        starts, names = [Pose(*pose) for pose in self.floor.poses.tolist()], list(map(str, team))
-        self._roster = Roster(names, starts, scenario.seconds_per_step)
+        self._roster = Roster.of(scenario, self.task.world.tables()[0].tolist())
         self._roster.autostart(math.inf, math.inf)
         self._moves, self._announced, self._ticks, self.holds = [0j] * len(team), False, 0, {}
 

@@ -12,6 +12,7 @@ from rover_coordination.paths import CONFIG
 from rover_coordination.results.files import write_text
 from rover_coordination.ros.process.terminal import has_display
 from rover_coordination.settings.groups import LiveSettings
+from rover_coordination.settings.registry import PHYSICS
 from rover_coordination.views.layout import Layout
 
 SCREEN_SHARE, WIDEST = 0.9, 1.7  # of the window; several monitors count as one wide screen
@@ -60,6 +61,6 @@ def configuration(scenario: LiveSettings, screen: tuple[int, int]) -> Any:
 def command(scenario: LiveSettings, folder: Path) -> list[str]:
     path = folder / ".rovers.rviz"  # a name that no file of the user's has
     write_text(path, yaml.safe_dump(configuration(scenario, screen_size())))
-    simulated = scenario.backend == "sim"
+    simulated = scenario.backend in ("sim", *PHYSICS)
     time = ["-p", f"use_sim_time:={str(simulated or scenario.use_sim_time).lower()}"]
     return ["rviz2", "-d", str(path), "--ros-args", *time, *["-r", "/clock:=clock"] * simulated]

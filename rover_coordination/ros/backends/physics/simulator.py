@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
+from rover_coordination.errors import InputError
 from rover_coordination.physics.firmware import Firmware
 from rover_coordination.ros.backends.real.base_topics import Base, planar
 from rover_coordination.ros.backends.strangers import Listeners
@@ -41,7 +43,7 @@ class SimulatorNode(SwarmNode):
         self.sim_time.follow(self, "clock")
         for number, base in enumerate(self.bases):
             self.create_subscription(base.twist, base.cmd_vel, partial(self._take, number), 1)
-        if scenario.localization not in ("odom", "pose"):
+        if scenario.localization not in ("odom", "pose") and find_spec("tf2_msgs"):
             self._publish_frames()
         self.every(PERIOD, partial(self._proceed, "nodes"))
         if scenario.speed < math.inf:
@@ -62,6 +64,11 @@ class SimulatorNode(SwarmNode):
         raise NotImplementedError
 
     def publish_time(self) -> None:
+        if self.count_publishers(self._times.topic_name) > 1:
+            raise InputError(
+                f"another simulator publishes {self._times.topic_name}; "
+                "stop it, or choose another namespace or ROS_DOMAIN_ID"
+            )
         for base, listeners in zip(self.bases, self._listeners, strict=True):
             listeners.all_known(self.count_subscribers(base.cmd_vel))
         self.periods += 1

@@ -19,12 +19,20 @@ class Witness(ByTheClock):
         node.run.truth = self._truth.table
         node.every(PERIOD, self._truth.look)
         super().__init__(node)
+        node.every(1.0, self._give_up_if_all_are_held)
         for number in range(self.scenario.rovers):
             topic = Base(self.scenario, number).topic(TRUTH)
             node.create_subscription(PoseStamped, topic, partial(self._take, number), LATEST)
 
     def _take(self, number: int, message: PoseStamped) -> None:
         self._truth.places[number] = complex(message.pose.position.x, message.pose.position.y)
+
+    def _give_up_if_all_are_held(self) -> None:
+        """Nobody can carry a simulated robot to its mark, so the steps would wait for ever."""
+        if self._roster.idle_for > self.scenario.start_timeout and not self.node.done:
+            reasons = "; ".join(robot.describe(self.node.now()) for robot in self._roster.robots)
+            self.node.get_logger().error(f"every robot is held, so the rehearsal ends: {reasons}")
+            self.node.leave_after(0)
 
     def _note_absences(self, now: float) -> None:
         super()._note_absences(now)
