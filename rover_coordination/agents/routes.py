@@ -4,9 +4,10 @@ import cmath
 from typing import Any, NamedTuple
 
 from rover_coordination.settings.scenario import Scenario
+from rover_coordination.sim.plan import Plan
 from rover_coordination.sim.points import OpenFloor, Points
 from rover_coordination.sim.roadmap import ROOMY
-from rover_coordination.sim.walls import Plan, Walls
+from rover_coordination.sim.walls import Walls
 from rover_coordination.simd import Block, Lanes, kernel
 
 
@@ -66,7 +67,7 @@ def create_routes(scenario: Scenario) -> tuple[Any, Any, Any]:
         return Straight(), OpenFloor(), OpenFloor()
     plan, rovers, pois = Plan.create(scenario), scenario.rovers, scenario.poi_slots
     return (
-        Routes(Walls.create(plan, 0.0, rovers, 2 * pois, range(rovers))),
-        Walls.create(plan, scenario.close_range, rovers, pois, range(rovers)),
-        Walls.create(plan, 0.0, pois, 2 * pois, range(1)),
+        Routes(Walls.create(plan, 0.0, rovers, 2 * pois)),
+        Walls.create(plan, scenario.close_range, rovers, pois),
+        Walls.create(plan, 0.0, pois, 2 * pois),
     )

@@ -78,6 +78,12 @@ def weight_count(scenario: Scenario) -> int:
     return int(agent_class(scenario).weight_count(scenario))
 
 
+@lru_cache(maxsize=1)
+def _shared_walls(scenario: Scenario, poi_slots: int) -> Any:
+    """For the rover nodes of one process, which are all told the same positions."""
+    return create_walls(scenario)
+
+
 class AgentRunner:
     """With a policy of n controllers, rover i starts from number i modulo n."""
 
@@ -96,15 +102,16 @@ class AgentRunner:
         self.gossip = Gossip.create(scenario, self.weights)
         self.compiled = isinstance(self.agent, tuple) and getattr(self.agent, "compiled", True)
         self._first = rovers.start
-        self._create_walls = partial(create_walls, scenario, rovers)
+        self._scenario = scenario
 
     @cached_property
     def _own(self) -> View:
-        view = blank_view(1)
-        return view._replace(pois=view.pois.behind(self._create_walls()))
+        view, walls = blank_view(1), _shared_walls(self._scenario, self._scenario.poi_slots)
+        walls = walls._replace(first=self._first) if walls.has_walls() else walls
+        return view._replace(pois=view.pois.behind(walls))
 
     def with_walls(self, view: View, obstructed: Sequence[int]) -> View:
-        """A rover node has its own copy of the map. `obstructed` is as in an Observation."""
+        """A rover node is told only where things are. `obstructed` is as in an Observation."""
         if not (walls := self._own.pois.walls).has_walls():
             return view
         shape = view.rovers.size, view.pois.size

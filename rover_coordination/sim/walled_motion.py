@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from rover_coordination.sim.motion import IdealDrive
+from rover_coordination.sim.plan import Plan, length_of
 from rover_coordination.sim.points import Points
 from rover_coordination.sim.sight import Openness, cell_of, free_share
-from rover_coordination.sim.walls import Plan, length_of
 from rover_coordination.simd import Floats, blocks, kernel
 
 SHORT = 0.25  # cells by which it stops short

@@ -11,10 +11,11 @@ from rover_coordination.settings.rules import check_resolution, grid_cell
 from rover_coordination.settings.scenario import Scenario
 from rover_coordination.sim.health import Health
 from rover_coordination.sim.observers import Scores
+from rover_coordination.sim.plan import check_place, put_on_floor
 from rover_coordination.sim.points import Grid, Points, refile
 from rover_coordination.sim.sensing import Ranges
 from rover_coordination.sim.streams import Key, Purpose, stream, trial_key, uniform
-from rover_coordination.sim.walls import check_place, create_walls, put_on_floor
+from rover_coordination.sim.walls import create_walls
 from rover_coordination.simd import (
     Floats,
     Ints,
@@ -63,7 +64,7 @@ def create_world(scenario: Scenario, trial: int) -> World:
     width, height = scenario.size
     reach = max(scenario.sensor_range, scenario.communication_range, scenario.gossip_range)
     grid = Grid.covering(width, height, reach, scenario.rovers)
-    key, walls = trial_key(scenario.seed, trial), create_walls(scenario, range(scenario.rovers))
+    key, walls = trial_key(scenario.seed, trial), create_walls(scenario)
     world = World(
         key=key,
         width=width,

@@ -7,7 +7,7 @@ import numpy as np
 
 from rover_coordination.safety.laser import BEAMS
 from rover_coordination.safety.messages import RobotState
-from rover_coordination.sim.walls import GIVEN_UP, HIDDEN, NO_WAY
+from rover_coordination.sim.survey import GIVEN_UP, HIDDEN, NO_WAY
 from rover_coordination.tasks.task import Task
 
 OWN_SIZE = 0.25  # metres: a return this near to a POI may be the very thing that it marks

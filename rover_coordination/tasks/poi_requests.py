@@ -8,7 +8,7 @@ from rover_coordination.settings.places import VALUE
 from rover_coordination.settings.poi_events import MOST_ADDED, poi_changes, poi_event
 from rover_coordination.settings.rules import check_poi
 from rover_coordination.settings.values import COORDINATE
-from rover_coordination.sim.walls import check_place
+from rover_coordination.sim.plan import check_place
 from rover_coordination.tasks.task import Task
 
 

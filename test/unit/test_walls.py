@@ -16,10 +16,10 @@ from rover_coordination import Scenario
 from rover_coordination.errors import InputError
 from rover_coordination.sim.coupling import create_evaluation
 from rover_coordination.sim.evaluation import assign
+from rover_coordination.sim.plan import Plan
 from rover_coordination.sim.robot_drive import create_drive
 from rover_coordination.sim.sight import is_clear
 from rover_coordination.sim.user_evaluation import UserEvaluation
-from rover_coordination.sim.walls import Plan
 from rover_coordination.sim.world import create_world, replace_pois
 from rover_coordination.simd import floats
 
