@@ -1,12 +1,14 @@
 """An operator steers a live swarm, and audits it afterwards."""
 
+import os
 import signal
+from ctypes.util import find_library
 from pathlib import Path
 
 import numpy as np
 import pytest
 from audit import assert_coverage_matches_trace, events
-from swarm import rovers
+from swarm import rovers, wait_for
 
 from rover_coordination import Scenario, run
 from rover_coordination.results.folder import read_result
@@ -57,16 +59,52 @@ def test_added_and_removed_pois_replay_and_are_accounted_for(launcher, probe):
     ]
 
 
-def test_events_are_on_disk_after_a_kill(launcher, probe):
+def test_the_menus_of_rviz_act_and_their_events_are_on_disk_after_a_kill(launcher, probe):
+    from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
+    from visualization_msgs.msg import InteractiveMarkerUpdate
+    from visualization_msgs.srv import GetInteractiveMarkers
+
     swarm = launcher.swarm(rovers=2, speed=30, faults="sensor", fault_step=0, fault_fraction=1)
-    scores = probe.collect(msg.Evaluation, "world/evaluation")
-    probe.until(lambda: scores)
-    assert probe.call("pause").success
-    probe.spin(0.3)
+    updates = probe.collect(InteractiveMarkerUpdate, "menus/update")
+    clicks = probe.publisher(Feedback, "menus/feedback")
+    listed = probe.call("menus/get_interactive_markers", GetInteractiveMarkers).markers
+    entries = {each.title: (menu.name, each.id) for menu in listed for each in menu.menu_entries}
+    probe.until(lambda: updates[1:] and updates[-1].poses)
+    for title in ("Break rover 1: dead", "Take rover 0 out", "Mend rover 1", "Remove POI 3"):
+        name, entry = entries[title]
+        clicks.publish(
+            Feedback(marker_name=name, menu_entry_id=entry, event_type=Feedback.MENU_SELECT)
+        )
+    probe.until(lambda: any(update.erases == ["poi_3"] for update in updates))
+    clicks.publish(Feedback(marker_name="estop", event_type=Feedback.MOUSE_DOWN))
+    probe.until(lambda: "e-stop" in swarm.log)
+    probe.spin(0.2)
     swarm.signal(signal.SIGKILL)
+    assert set(np.diff([update.seq_num for update in updates])) == {1}
     rows = [(row["rover"], row["event"], row["detail"]) for row in events("live")]
-    assert ("1", "fault", "sensor; planned in the scenario") in rows
-    assert rows[-1] == ("", "pause", "service")
+    assert rows[1] == ("1", "fault", "sensor; planned in the scenario")
+    assert rows[4:] == [
+        ("1", "fault", "dead; RViz"),
+        ("0", "fault", "absent; RViz"),
+        ("1", "mend", "dead; RViz"),
+        ("1", "mend", "sensor; RViz"),
+        ("", "remove_poi", "3; RViz"),
+        ("", "estop", "asked for in RViz"),
+    ]
+
+
+@pytest.mark.skipif(not find_library("X11"), reason="libX11, which RViz needs, is not installed")
+def test_the_viewer_outlives_the_run_but_not_ctrl_c(launcher):
+    """Any program that stays open does for RViz here."""
+    Path("rviz2").write_text("#!/bin/sh\nexec sleep 1000\n")
+    Path("rviz2").chmod(0o755)
+    environment = {"PATH": f"{Path.cwd()}:{os.environ['PATH']}", "DISPLAY": "none"}
+    swarm = launcher.swarm(environment, rovers=1, steps=15, rviz=True)
+    wait_for(lambda: "Close RViz" in swarm.log)
+    assert swarm.child("sleep") and not swarm.child("nodes") and read_result("live").G.size
+    swarm.process.send_signal(signal.SIGINT)
+    swarm.finish()
+    assert not swarm.survivors()
 
 
 def test_added_pois_and_their_coverage_survive_a_resume():

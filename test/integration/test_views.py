@@ -1,3 +1,4 @@
+import itertools
 import math
 import re
 import shutil
@@ -18,6 +19,7 @@ from rover_coordination.errors import InputError
 from rover_coordination.results.folder import FILES
 from rover_coordination.ros.launch import rviz
 from rover_coordination.views.frame import STATES, curve_of, frame_of
+from rover_coordination.views.layout import LETTER, legible
 from rover_coordination.views.replay import replay
 
 
@@ -118,6 +120,27 @@ def test_rviz_is_aimed_at_the_swarm_and_fits_the_screen(screen):
         assert max(abs(np.subtract(span, centre))) * view["Scale"] < pixels / 2
 
 
+@given(st.lists(st.complex_numbers(max_magnitude=9), max_size=40))
+def test_labels_that_are_shown_never_overlap(places):
+    shown = legible([("88", place) for place in places], 1.0)
+    for one, other in itertools.combinations(itertools.compress(places, shown), 2):
+        assert abs(one.real - other.real) > 2 * LETTER or abs(one.imag - other.imag) > 0.7
+    assert shown[:1] == [True] * bool(places)
+
+
+def test_a_held_robot_is_drawn_with_its_name_its_size_and_the_reason():
+    pytest.importorskip("rover_coordination.msg")
+    from rover_coordination.ros.nodes.markers import Markers
+
+    frame = frame_of(run(rovers=5, steps=15, start="grid", world_size=30), 0)
+    frame = frame._replace(holds=["", "no scan; check its lidar", "", "", ""])
+    markers = Markers(Scenario(fleet="five_burgers")).of(frame)
+    footprints = [each for each in markers if each.ns == "footprints"]
+    assert [each.scale.x for each in footprints] == [0.21] * 5
+    assert footprints[0].color == footprints[2].color != footprints[1].color
+    assert {"tb3_0", "tb3_1\nno scan"} <= {each.text for each in markers}
+
+
 def test_a_late_viewer_gets_the_whole_picture_and_changes_no_score(launcher, probe):
     from diagnostic_msgs.msg import DiagnosticArray
     from rover_coordination.msg import Evaluation, Snapshot
@@ -171,8 +194,11 @@ def test_the_simulator_publishes_tf(launcher, probe):
 
 
 @pytest.mark.skipif(not find_spec("rqt_gui_py"), reason="rqt is not installed")
-def test_the_rqt_panel_breaks_the_chosen_rover(launcher, probe, monkeypatch):
+def test_the_rqt_panel_breaks_the_chosen_rover_and_adds_a_poi(launcher, probe, monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    from python_qt_binding import QtCore, QtTest
+    from rover_coordination.msg import Snapshot
+
     from rover_coordination.ros.tools.rqt_plugin import QtWidgets, SwarmPanel
 
     application = QtWidgets.QApplication.instance() or QtWidgets.QApplication([])
@@ -190,4 +216,10 @@ def test_the_rqt_panel_breaks_the_chosen_rover(launcher, probe, monkeypatch):
     probe.until(lambda: states() == ["healthy", "actuator", "healthy"])
     panel.buttons["Clear faults"].click()
     probe.until(lambda: states() == ["healthy"] * 3)
+    seen = probe.collect(Snapshot, "world/snapshot")
+    for label, count in (("Add POI", 31), ("Remove POI", 30)):
+        panel.buttons[label].click()
+        spot = QtCore.QPoint(panel.canvas.width() // 4, panel.canvas.height() // 2)
+        QtTest.QTest.mouseClick(panel.canvas, QtCore.Qt.MouseButton.LeftButton, pos=spot)
+        probe.until(lambda n=count: states() and seen and len(seen[-1].pois) == 4 * n)
     panel.disconnect_from_ros()

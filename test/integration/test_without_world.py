@@ -18,7 +18,9 @@ STARTS = [(-1, -1, 0), (1, 1, 180), (1, -1, 90)]
 
 
 def test_a_robot_scores_its_own_steps_by_the_clock_and_keeps_them_for_the_world():
-    scenario = Scenario(robot="create3", rovers=3, window=2, poi_turnover=1, seconds_per_step=1)
+    scenario = Scenario(
+        backend="real", robot="create3", rovers=3, window=2, poi_turnover=1, seconds_per_step=1
+    )
     steps, pois = LocalSteps(scenario, 0), np.array([[3.0, 9, 20], [4, 9, 20], [3, 4, 5]])
     steps.follow(0.0, 7, np.zeros((3, 3)), pois, [0] * 3)
     ended = []

@@ -138,15 +138,15 @@ class Probe:
         self.spin(0.3)  # the other side matches separately
         return publisher
 
-    def call(self, service):
+    def call(self, service, kind=None):
         from std_srvs.srv import Trigger
 
-        client = self.node.create_client(Trigger, service)
+        client = self.node.create_client(kind or Trigger, service)
         self.until(client.service_is_ready)
         self.spin(0.3)
 
         def answer():
-            future = client.call_async(Trigger.Request())
+            future = client.call_async(client.srv_type.Request())
             self._executor.spin_until_future_complete(future, timeout_sec=3)
             return future.result()
 
