@@ -4,9 +4,11 @@ Five stand-in robots and the world each have a network namespace. The robots hav
 what they hear keeps them apart. True G is worked out from where the bases really were.
 """
 
+import re
 import signal
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -52,13 +54,9 @@ class Mission:
         )
 
     def report(self):
-        holds = [
-            line for robot in self.robots for line in robot.log.splitlines() if "guard_" in line
-        ]
-        print(
-            f"  least gap {self.floor.least_gaps()[0]:.3f} m; {len(holds)} changes of hold",
-            flush=True,
-        )
+        logs = (robot.log.partition("driving")[2] for robot in self.robots)
+        holds = Counter(hold for log in logs for hold in re.findall(r"base_\d: (?!driving).*", log))
+        print(f"  least gap {self.floor.least_gaps()[0]:.3f} m; holds: {dict(holds)}", flush=True)
 
 
 def lose_a_robot(seconds, lose_world):

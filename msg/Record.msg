@@ -9,3 +9,6 @@ int32 alone_from # the first step that it ended without the world, and so with n
 # Per step, and per rover:
 float32[] poses  # x, y in world units and heading, at the end of the step
 int32[] faults   # flags, as in Observation
+
+# Per POI that a lidar found obstructed: the step, the rover, the POI, and how, as in Observation.
+int32[] obstructions

@@ -2,7 +2,7 @@
 
 import math
 from itertools import count, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,14 @@ MOST_AT_ONCE = 100  # steps in one record
 PATIENCE = 30.0  # seconds for which a world that is behind is given the record, and not followed
 
 
+class Row(NamedTuple):
+    """One step of the record, with the fields of msg/Record.msg."""
+
+    poses: Any
+    faults: Any
+    obstructions: Any
+
+
 class LocalSteps:
     """Steps are numbered by the time since the world's last, so all robots number them alike."""
 
@@ -28,7 +36,7 @@ class LocalSteps:
         task.world, _ = task.world._replace(poi_turnover=0.0), task.score_function
         self._roster = Roster.of(scenario, task.world.tables()[0].tolist())
         self._own, self._seconds = self._roster.robots[number], scenario.seconds_per_step
-        self._rows: dict[int, tuple[Any, Any]] = {}  # by step: the poses at its end, and the faults
+        self._rows: dict[int, Row] = {}  # by step
         self._followed, self._began_at, self._behind_at = -1, -math.inf, math.inf
         self._obstructions, self._going = Obstructions(task), False
         self.alone_from: int | None = None  # the first step that has no end from the world
@@ -44,7 +52,9 @@ class LocalSteps:
         alone = self.alone_from is not None
         return alone and step < self.task.step and now - self._behind_at < PATIENCE
 
-    def follow(self, now: float, step: int, rovers: Any, pois: Any, faults: Any) -> None:
+    def follow(
+        self, now: float, step: int, rovers: Any, pois: Any, faults: Any, obstructed: Any
+    ) -> None:
         """Take the world's step. `rovers` are x, y and heading, and `pois` x, y and value."""
         if self.leads(now, step):
             self._behind_at = min(self._behind_at, now)
@@ -60,11 +70,14 @@ class LocalSteps:
         world.pois.value[: len(pois[0])], world.faults[: len(faults)] = pois[2], faults
         file_everything(world)
         self._rows = {n: row for n, row in self._rows.items() if step - KEPT <= n < step}
-        self._note_row()
+        self._note_row(np.reshape(obstructed, (len(faults), -1)))
 
-    def _note_row(self) -> None:
-        poses = self.task.world.tables()[0]
-        self._rows[self.task.step - 1] = poses, self.task.world.faults[: len(poses)].copy()
+    def _note_row(self, obstructed: Any) -> None:
+        """For the step that has just ended."""
+        step, poses, pairs = self.task.step - 1, self.task.world.tables()[0], np.nonzero(obstructed)
+        found = np.column_stack([np.full(len(pairs[0]), step), *pairs, obstructed[pairs]])
+        faults = self.task.world.faults[: len(poses)].copy()
+        self._rows[step] = Row(poses, faults, found.astype(np.int32))
 
     def advance(self, now: float) -> bool:
         """Call this once a period. Returns whether a step has ended."""
@@ -75,9 +88,8 @@ class LocalSteps:
         self._going = allowed and any(robot.driving(now) for robot in robots)
         if self.alone_from is None or not self._going:
             return False
-        due = min(
-            self.alone_from + int((now - self._began_at) / self._seconds), task.scenario.steps
-        )
+        passed = int((now - self._began_at) / self._seconds)
+        due = min(self.alone_from + passed, task.scenario.steps)
         if due <= task.step:
             return False
         task.step, poses = due - 1, task.world.tables()[0]
@@ -90,11 +102,11 @@ class LocalSteps:
         task.place_rovers(poses)
         self._obstructions.update(now, [robot.state for robot in robots])
         task.end_step({})
-        self._note_row()
+        self._note_row(task.world.pois.walls.obstructed)
         task.begin_step()
         return True
 
-    def record(self, step: int) -> tuple[int, list[tuple[Any, Any]]]:
+    def record(self, step: int) -> tuple[int, list[Row]]:
         """The first step from this one on that it has, and the rows that follow without a gap."""
         first = min((n for n in self._rows if n >= step), default=step)
         steps = takewhile(lambda n: n in self._rows and n < first + MOST_AT_ONCE, count(first))

@@ -22,7 +22,7 @@ def test_a_robot_scores_its_own_steps_by_the_clock_and_keeps_them_for_the_world(
         backend="real", robot="create3", rovers=3, window=2, poi_turnover=1, seconds_per_step=1
     )
     steps, pois = LocalSteps(scenario, 0), np.array([[3.0, 9, 20], [4, 9, 20], [3, 4, 5]])
-    steps.follow(0.0, 7, np.zeros((3, 3)), pois, [0] * 3)
+    steps.follow(0.0, 7, np.zeros((3, 3)), pois, [0] * 3, [0] * 8 + [1])
     ended = []
     for now in (np.arange(1, 130) / 20).tolist():
         mine = {"alone": now > 0.4, "carrying_on": now > 0.4 and not 2.5 < now < 4.5}
@@ -35,7 +35,8 @@ def test_a_robot_scores_its_own_steps_by_the_clock_and_keeps_them_for_the_world(
     assert ended == [8, 9, 11, 12, 13] and steps.leads(7.0, 12) and not steps.leads(7.0, 13)
     first, rows = steps.record(9)
     assert (first, len(rows), len(steps.record(6)[1])) == (10, 3, 3)
-    poses, faults = rows[-1]
+    assert steps.record(6)[1][0].obstructions.tolist() == [[6, 2, 2, 1]]
+    poses, faults, _ = rows[-1]
     _, differences = evaluate(poses[:2, :2], pois[:2].T, pois[2])
     assert faults.tolist() == [0, 0, 64 | 16] and differences.any()
     assert steps.task.world.evaluations[:2] == pytest.approx(differences, rel=1e-5)

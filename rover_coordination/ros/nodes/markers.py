@@ -82,9 +82,9 @@ class Markers:
         return figures.glyph_size(frame) * self._scenario.metres_per_unit
 
     def radii(self, frame: Frame) -> Any:
-        return (
-            self._radii if len(self._radii) else np.full(len(frame.rovers), 0.7 * self.glyph(frame))
-        )
+        if len(self._radii):
+            return self._radii
+        return np.full(len(frame.rovers), abs(figures.DART[0]) * self.glyph(frame))
 
     def _fence(self) -> Any:
         width, height = self.layout.floor.size
@@ -137,16 +137,10 @@ class Markers:
         yield "observations", [pen.lines(sights, self._line / 12, POI_COLOUR)]
 
     def _rovers(self, frame: Frame) -> Groups:
-        places, radii, colours = (
-            self.places(frame.rovers),
-            self.radii(frame),
-            figures.colours(frame),
-        )
-        ways = radii / abs(figures.DART[0]) * np.exp(1j * frame.rovers[:, 2])
-        yield (
-            "rovers",
-            [self._over.triangles(places[:, None] + np.outer(ways, figures.DART), colours)],
-        )
+        places, colours = self.places(frame.rovers), figures.colours(frame)
+        ways = self.radii(frame) / abs(figures.DART[0]) * np.exp(1j * frame.rovers[:, 2])
+        darts = places[:, None] + np.outer(ways, figures.DART)
+        yield "rovers", [self._over.triangles(darts, colours)]
         bodies = zip(places.tolist(), self._radii.tolist(), colours, strict=False)
         yield "footprints", [self._body.disc(at, 2 * size, ink, 0.35) for at, size, ink in bodies]
         trails = zip(self.places(figures.paths(frame)), colours, strict=True)
@@ -162,9 +156,8 @@ class Markers:
             why = why or figures.describe_faults(flags) * bool(flags and len(self._radii))
             lines = [f"{name} {role or ''}".strip(), *textwrap.wrap(why, 28)]
             middle = at - 0.55j * height * len(lines)
-            labels.append(
-                (not (hold or flags), "\n".join(lines), middle, ink if why else self._ink)
-            )
+            sound = not (hold or flags)
+            labels.append((sound, "\n".join(lines), middle, self._ink if sound else ink))
         places = self.places(frame.pois) + 0.5j * (self.glyph(frame) + height)
         for number in np.flatnonzero(frame.pois[:, 2]).tolist():
             name = frame.poi_labels[number] if frame.poi_labels else str(number)

@@ -25,6 +25,7 @@ from rover_coordination.views.frame import ALARM_COLOUR, STATES, Frame
 from rover_coordination.views.layout import BUTTON
 
 CAUSE = "RViz"
+SLACK = 0.1  # of its width, by which a handle may lag
 
 
 class Handle(NamedTuple):
@@ -107,19 +108,22 @@ class Menus:
         fields = {"scale": float(handle.width), "menu_entries": entries, "controls": [control]}
         return InteractiveMarker(**self._placed(name, handle), **fields)
 
-    def update(self, frame: Frame) -> InteractiveMarkerUpdate:
-        """What has changed since the last one."""
-        before, self._sent = self._sent, self._handles(frame)
-        self._sequence += 1
-        update = InteractiveMarkerUpdate(
-            seq_num=self._sequence, type=InteractiveMarkerUpdate.UPDATE
-        )
-        update.erases = [name for name in before if name not in self._sent]
-        for name, handle in self._sent.items():
-            if name not in before or before[name].title != handle.title:
+    def update(self, frame: Frame) -> InteractiveMarkerUpdate | None:
+        """What has changed, if anything. RViz takes one update per frame, so they must be few."""
+        handles, sent = self._handles(frame), self._sent
+        update = InteractiveMarkerUpdate(type=InteractiveMarkerUpdate.UPDATE)
+        update.erases = [name for name in sent if name not in handles]
+        for name, handle in handles.items():
+            if name not in sent or sent[name].title != handle.title:
                 update.markers.append(self._marker(name, handle))
-            elif before[name].at != handle.at:
+            elif abs(sent[name].at - handle.at) > SLACK * handle.width:
                 update.poses.append(InteractiveMarkerPose(**self._placed(name, handle)))
+            else:
+                handles[name] = sent[name]
+        if handles == sent:
+            return None
+        self._sent, self._sequence = handles, self._sequence + 1
+        update.seq_num = self._sequence
         return update
 
     def _list(

@@ -46,8 +46,7 @@ class Monitor:
         self._outputs: list[tuple[Any, Callable[[Frame], Any], Pace]] = [
             (snapshots_out, self._snapshot, Pace(0.09, 0.03)),
             (rviz.publisher, lambda frame: rviz.message(frame, self._notice()), Pace(0.09, 0.07)),
-            # RViz takes one update per frame, and drops its menus if it falls far behind.
-            (menus.publisher, menus.update, Pace(0.39, 0.02)),
+            (menus.publisher, menus.update, Pace(0.49, 0.02)),
             (diagnostics, self._diagnostics, Pace(0.95, 0.01)),
         ]
         node.every(0.1, self.publish, wall=True)
@@ -62,7 +61,8 @@ class Monitor:
         for publisher, compose, pace in self._outputs:
             if (regardless or pace.due) and publisher.get_subscription_count():
                 with pace.working():
-                    publisher.publish(compose(self._frame()))
+                    if message := compose(self._frame()):
+                        publisher.publish(message)
 
     def _frame(self) -> Frame:
         task, (progress, poi_labels, rover_labels, _) = self._task, self._task.captions()

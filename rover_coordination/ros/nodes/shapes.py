@@ -68,5 +68,5 @@ class Pen:
         """RViz's font has no check mark, and RViz does not scale a space, whose width is scale.x."""
         marker = self._marker(Marker.TEXT_VIEW_FACING, colour, 1.0, at)
         marker.text = text.replace("\N{CHECK MARK}", "(seen)")
-        marker.scale.z, marker.scale.x = height, height / 3
+        marker.scale.z, marker.scale.x = height, 0.4 * height
         return marker

@@ -14,7 +14,7 @@ from rover_coordination.ros.nodes.observations import add_gossip, observation_of
 from rover_coordination.ros.nodes.rover import RoverNode, decode
 from rover_coordination.ros.process.fingerprint import mismatch
 from rover_coordination.safety.timing import PERIOD
-from rover_coordination.tasks.local_steps import LocalSteps
+from rover_coordination.tasks.local_steps import LocalSteps, Row
 
 
 class CarryingOn:
@@ -26,10 +26,9 @@ class CarryingOn:
         self._reported_at = np.full(size, -1)
         self._records = node.create_publisher(Record, "world/records", 1)
         node.create_subscription(Observation, "world/observation", self._follow, LATEST, raw=True)
-        node.create_subscription(
-            RobotState, "world/robots", self._take_state, best_effort(2 * size)
-        )
-        node.create_subscription(Report, "world/reports", self._take_report, best_effort(2 * size))
+        everyone = best_effort(2 * size)
+        node.create_subscription(RobotState, "world/robots", self._take_state, everyone)
+        node.create_subscription(Report, "world/reports", self._take_report, everyone)
         node.every(PERIOD, self._tick)
 
     def join(self, run: str) -> None:
@@ -55,19 +54,17 @@ class CarryingOn:
         if steps.alone_from is not None:
             self._send_record(steps, steps.alone_from, seen.step)
         rovers = seen.rover_x, seen.rover_y, seen.rover_heading
-        steps.follow(
-            node.now(), seen.step, rovers, (seen.poi_x, seen.poi_y, seen.poi_value), seen.faults
-        )
+        pois = seen.poi_x, seen.poi_y, seen.poi_value
+        fits = len(seen.obstructed) == len(seen.faults) * len(seen.poi_x)
+        steps.follow(node.now(), seen.step, rovers, pois, seen.faults, seen.obstructed * fits)
 
     def _send_record(self, steps: LocalSteps, alone_from: int, step: int) -> None:
         record = Record(
             run=self._run, rover=self._node.number, latest=steps.task.step, alone_from=alone_from
         )
         record.first, rows = steps.record(step)
-        if rows:
-            record.poses, record.faults = (
-                sequence(np.array(each)) for each in zip(*rows, strict=True)
-            )
+        for name, parts in zip(Row._fields, zip(*rows, strict=True), strict=False):
+            setattr(record, name, sequence(np.concatenate(parts)))
         self._records.publish(record)
 
     def _is_ours(self, message: Any) -> bool:
@@ -80,10 +77,8 @@ class CarryingOn:
     def _take_report(self, report: Report) -> None:
         fits = len(report.weights) == self._controllers.shape[1]
         if report.run == self._run and self._is_ours(report) and fits:
-            self._controllers[report.rover], self._reported_at[report.rover] = (
-                report.weights,
-                report.step,
-            )
+            self._controllers[report.rover] = report.weights
+            self._reported_at[report.rover] = report.step
 
     def _tick(self) -> None:
         node = self._node

@@ -1,6 +1,7 @@
 """The world node's part of `without_world`: it scores the steps that it missed, from robots' records."""
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -38,11 +39,8 @@ class CatchingUp:
 
     def _take(self, record: Record) -> None:
         node, task, scenario = self._node, self._node.task, self._node.scenario
-        steps, odd = divmod(len(record.faults), scenario.rovers)
-        longest = scenario.without_world / scenario.seconds_per_step + 2 * KEPT
-        fits = not odd and len(record.poses) == 3 * len(record.faults)
-        sound = fits and plausible(np.array(record.poses)) and record.first <= task.step + longest
-        if record.run != node.run.name or not sound:
+        steps = len(record.faults) // scenario.rovers
+        if not self._is_sound(record):
             node.warn(f"ignoring a malformed record from rover {record.rover}")
             return
         if steps and record.first > task.step:
@@ -59,24 +57,29 @@ class CatchingUp:
         if task.step >= record.latest:
             self._caught_up_at = node.now()
 
+    def _is_sound(self, record: Record) -> bool:
+        node, scenario, cells = self._node, self._node.scenario, len(record.faults)
+        whole = not (cells % scenario.rovers or len(record.obstructions) % 4)
+        placed = len(record.poses) == 3 * cells and plausible(np.array(record.poses))
+        latest = node.task.step + scenario.without_world / scenario.seconds_per_step + 2 * KEPT
+        return record.run == node.run.name and whole and placed and record.first <= latest
+
     def _fill(self, record: Record, end: int) -> None:
         """In steps that no robot has recorded they all stood, where the record then begins."""
         node, task, world = self._node, self._node.task, self._node.task.world
         faults: Any = np.reshape(record.faults, (-1, node.scenario.rovers))
-        poses, cause = (
-            np.reshape(record.poses, (*faults.shape, 3)),
-            f"as rover_{record.rover} recorded",
-        )
+        poses = np.reshape(record.poses, (*faults.shape, 3))
+        found, frozen = np.reshape(record.obstructions, (-1, 4)), world._replace(poi_turnover=0.0)
         while task.step < end:
             row = max(task.step - record.first, 0)
             task.place_rovers(poses[row])
-            for kind in ("absent", "dropped"):
-                for clear in (False, True):
-                    rovers = np.flatnonzero((faults[row] & KINDS[kind] == 0) == clear).tolist()
-                    if rovers:
-                        node.happen(Event(task.step, kind, tuple(rovers), clear), cause)
-            task.world = (
-                world._replace(poi_turnover=0.0) if task.step >= record.alone_from else world
-            )
+            obstructed = np.zeros((node.scenario.rovers, task.pois_used), np.int32)
+            for _, rover, poi, how in found[found[:, 0] == record.first + row].tolist():
+                obstructed[rover : rover + 1, poi : poi + 1] = how
+            world.pois.walls.obstruct(obstructed)
+            for (number, flags), kind in product(enumerate(faults[row]), ("absent", "dropped")):
+                event = Event(task.step, kind, (number,), not flags & KINDS[kind])
+                node.happen(event, f"as rover_{record.rover} recorded")
+            task.world = frozen if task.step >= record.alone_from else world
             node.conclude()
         task.world = world
