@@ -230,9 +230,8 @@ class WorldNode(SwarmNode):
         task, output = self.task, self.run.output
         failed = sys.exception() or launcher_failed(output)
         ending = "finished" if task.finished else "stopped by Ctrl-C or another signal"
-        self.log(
-            "end", f"failed: {sys.exception() or 'another process died'}" if failed else ending
-        )
+        failure = f"failed: {sys.exception() or 'another process died'}"
+        self.log("end", failure if failed else ending)
         if not task.finished:
             self.observation = Observation(
                 finished=True, step=-1, run=self.run.name, settings=self.digest
