@@ -2,13 +2,15 @@
 
 Two robots each keep their stopping distance under half of the gap between them. They then cannot
 touch, whichever way either turns. Towards a thing, a margin is kept as well.
+
+These kernels and those of `steering` take plain numbers, or lanes of simulated robots.
 """
 
 import math
 from typing import NamedTuple, Self
 
 from rover_coordination.settings.groups import RobotSettings
-from rover_coordination.simd import Doubles, kernel
+from rover_coordination.simd import Doubles, kernel, where
 
 ESCAPE_SPEED = 0.03  # always allowed away from everything close, so that a robot can free itself
 # Columns of a table of surroundings: the direction to a thing, the gap, and our share of the gap.
@@ -73,10 +75,9 @@ def speed_to_stop_within(body: Body, distance: float) -> float:
 def safe_speed(body: Body, things: Doubles, x: float, y: float) -> float:
     """The greatest speed in the direction (x, y)."""
     speed = body.max_speed
-    for thing in things:
-        if x * thing[TOWARDS_X] + y * thing[TOWARDS_Y] > 0:
-            allowed = speed_to_stop_within(body, thing[SHARE] * (thing[GAP] - body.margin))
-        else:
-            allowed = max(speed_to_stop_within(body, thing[SHARE] * thing[GAP]), ESCAPE_SPEED)
-        speed = min(speed, allowed)
+    for row in range(things.shape[0]):
+        closing = x * things[row, TOWARDS_X] + y * things[row, TOWARDS_Y] > 0
+        room = things[row, SHARE] * (things[row, GAP] - where(closing, body.margin, 0.0))
+        allowed = speed_to_stop_within(body, room)
+        speed = min(speed, where(closing, allowed, max(allowed, ESCAPE_SPEED)))
     return speed

@@ -4,7 +4,7 @@ import math
 
 from rover_coordination.safety import limits
 from rover_coordination.safety.limits import GAP, TOWARDS_X, TOWARDS_Y, WALLS, Body
-from rover_coordination.simd import Doubles, kernel
+from rover_coordination.simd import Doubles, any_lane, kernel, where
 
 ARRIVED = 0.01  # metres
 PUSH_AWAY = 1.3  # over 1, so that at the margin a rover leans away from a thing
@@ -20,13 +20,13 @@ def lookahead(body: Body) -> float:
 @kernel
 def swerve(body: Body, things: Doubles, x: float, y: float) -> tuple[float, float]:
     """Bend a direction along walls and around obstacles. Two that meet head-on both keep right."""
-    for row in range(len(things)):
+    for row in range(things.shape[0]):
         towards_x, towards_y = things[row, TOWARDS_X], things[row, TOWARDS_Y]
         urgency = 1.3 * (lookahead(body) - things[row, GAP]) / (lookahead(body) - body.margin)
-        closing = (x * towards_x + y * towards_y) * min(urgency, 1.0)
-        if urgency > 0 and closing > 0:
+        if any_lane(urgency > 0):
+            closing = max(x * towards_x + y * towards_y, 0.0) * min(max(urgency, 0.0), 1.0)
             leftwards = y * towards_x - x * towards_y
-            side = 0.0 if row < WALLS else 1.0 if leftwards > KEEP_RIGHT else -1.0
+            side = 0.0 if row < WALLS else where(leftwards > KEEP_RIGHT, 1.0, -1.0)
             x -= closing * (PUSH_AWAY * towards_x + side * towards_y)
             y -= closing * (PUSH_AWAY * towards_y - side * towards_x)
     return x, y
@@ -38,10 +38,12 @@ def steer(
 ) -> tuple[float, float, float]:
     """Speed ahead, speed to the left and turn rate, for a goal at (dx, dy) in the map's axes."""
     distance = math.sqrt(dx * dx + dy * dy)
-    if not distance > ARRIVED:
+    going = distance > ARRIVED
+    if not any_lane(going):
         return 0.0, 0.0, 0.0
     x, y = swerve(body, things, dx / distance, dy / distance)
-    return head_along(body, things, heading, x, y, distance)
+    ahead, left, turn = head_along(body, things, heading, x, y, distance)
+    return where(going, ahead, 0.0), where(going, left, 0.0), where(going, turn, 0.0)
 
 
 @kernel
@@ -59,12 +61,15 @@ def head_along(
     cos, sin = math.cos(heading), math.sin(heading)
     ahead, left = (x * cos + y * sin) / length, (y * cos - x * sin) / length
     # A holonomic base turns too: its sensors are blind along the diagonals of a fixed heading.
-    sign = -1.0 if ahead < 0 and body.reverse else 1.0
+    sign = where((ahead < 0) & body.reverse, -1.0, 1.0)
     error = math.atan2(sign * left, sign * ahead)
     turn = min(abs(error) / (body.latency + 0.1), math.sqrt(body.turn_acceleration * abs(error)))
-    turn = math.copysign(min(turn, body.max_turn_rate), error)
-    if body.holonomic:
-        speed = min(speed, limits.safe_speed(body, things, x, y))
-        return speed * ahead, speed * left, turn * 0.3
-    speed = min(speed, body.max_speed) * max(sign * ahead, 0.0)
-    return sign * min(speed, limits.safe_speed(body, things, sign * cos, sign * sin)), 0.0, turn
+    turn, free = min(turn, body.max_turn_rate) * where(error < 0, -1.0, 1.0), body.holonomic
+    speed = where(free, speed, min(speed, body.max_speed) * max(sign * ahead, 0.0))
+    x, y = where(free, x, sign * cos), where(free, y, sign * sin)
+    speed = min(speed, limits.safe_speed(body, things, x, y))
+    return (
+        speed * where(free, ahead, sign),
+        where(free, speed * left, 0.0),
+        turn * where(free, 0.3, 1.0),
+    )

@@ -2,7 +2,7 @@
 
 import math
 
-from rover_coordination.simd import Lanes, kernel, maximum, minimum, where
+from rover_coordination.simd import Lanes, for_lanes, kernel, maximum, minimum, where
 
 TINY = 1e-30
 FAR = 1e30
@@ -65,3 +65,8 @@ def tanh(x: Lanes) -> Lanes:
 @kernel
 def sigmoid(x: Lanes) -> Lanes:
     return 0.5 + 0.5 * tanh(0.5 * x)
+
+
+for_lanes(math.cos, kernel(lambda angle: cos_sin(angle)[0]))
+for_lanes(math.sin, kernel(lambda angle: cos_sin(angle)[1]))
+for_lanes(math.atan2, kernel(lambda y, x: angle_of(x, y)))

@@ -10,44 +10,96 @@ from rover_coordination.safety.limits import GAP, WALLS, Body, note_obstacle, no
 from rover_coordination.safety.map_walls import PROBES, MapWalls, note_map
 from rover_coordination.safety.steering import lookahead, steer
 from rover_coordination.settings.groups import RobotSettings
+from rover_coordination.sim.maths import clip, cos_sin, rotate
 from rover_coordination.sim.motion import IdealDrive
 from rover_coordination.sim.points import Points
 from rover_coordination.sim.streams import Key, Purpose, stream, uniform
 from rover_coordination.sim.walled_motion import WalledDrive
 from rover_coordination.sim.world import World
-from rover_coordination.simd import Doubles, Floats, Ints, blocks, entry, floats, kernel
+from rover_coordination.simd import (
+    Block,
+    Doubles,
+    Floats,
+    Ints,
+    Lanes,
+    blocks,
+    column,
+    entry,
+    floats,
+    kernel,
+    where,
+)
 
 TICK = 0.1  # seconds between commands; each takes effect one tick late
+NOWHERE = 1e9  # the x of a neighbour that a robot lacks
+RADIUS = Body._fields.index("radius")
 
 
 class OpenPilot(NamedTuple):
-    unused: int = 0  # Numba cannot call a method of an empty tuple
+    """It steers a block of robots at once."""
+
+    others: Floats  # (neighbours, 3, robots): x, y and radius
+    things: Floats  # (WALLS + neighbours, 4, robots)
 
     @kernel
-    def pilot(
-        self, drive: Any, robot: int, count: int, dx: float, dy: float
-    ) -> tuple[float, float, float]:
-        """The robot's command, given the first `count` rows of its surroundings."""
-        return steer(body_of(drive, robot), drive.things[:count], drive.poses[robot, 2], dx, dy)
+    def pilot(self, drive: Any, most: int) -> None:
+        """Fill `drive.commands`. No robot has more than `most` neighbours."""
+        poses, others = drive.poses, self.others
+        for slot in range(most):
+            for robot in range(drive.size):
+                other = drive.neighbours[slot, robot]
+                others[slot, 0, robot] = poses[0, other] if other >= 0 else NOWHERE
+                others[slot, 1, robot] = poses[1, other]
+                others[slot, 2, robot] = drive.bodies[RADIUS, other]
+        for robot in blocks(drive.size):
+            body, things = body_of(drive, robot), column(self.things[: WALLS + most], robot)
+            x, y, heading = poses[0][robot], poses[1][robot], poses[2][robot]
+            note_walls(things, body, x, y, drive.width, drive.height)
+            for slot in range(most):
+                near = others[slot]
+                dx, dy = near[0][robot] - x, near[1][robot] - y
+                note_obstacle(things, WALLS + slot, body, dx, dy, near[2][robot])
+            note_gaps(drive, robot, things, WALLS + most)
+            dx, dy = drive.goals[0][robot] - x, drive.goals[1][robot] - y
+            for axis, speed in enumerate(steer(body, things, heading, dx, dy)):
+                drive.commands[axis][robot] = speed
 
 
 class MapPilot(NamedTuple):
+    """It steers one robot at a time, since each may be on a detour of its own."""
+
     walls: MapWalls
     detours: Any
+    things: Doubles  # (WALLS + neighbours + PROBES, 4)
 
     @kernel
-    def pilot(
-        self, drive: Any, robot: int, count: int, dx: float, dy: float
-    ) -> tuple[float, float, float]:
-        body, (x, y, heading), things = body_of(drive, robot), drive.poses[robot], drive.things
-        rows = note_map(things, count, body, self.walls, complex(x, y))
-        for row in range(count, rows):
-            drive.least_gap[0] = min(drive.least_gap[0], things[row, GAP])
-        detour, place, way = self.detours[robot], complex(x, y), complex(dx, dy)
-        return navigate(detour, body, things[:rows], count, place, heading, way, drive.tick)
+    def pilot(self, drive: Any, most: int) -> None:
+        poses, things = drive.poses, self.things
+        for robot in range(drive.size):
+            body, count = body_of(drive, robot), WALLS
+            x, y = np.float64(poses[0, robot]), np.float64(poses[1, robot])
+            heading = np.float64(poses[2, robot])
+            note_walls(things, body, x, y, drive.width, drive.height)
+            for other in drive.neighbours[:most, robot]:
+                if other >= 0:
+                    dx, dy = poses[0, other] - x, poses[1, other] - y
+                    note_obstacle(things, count, body, dx, dy, drive.bodies[RADIUS, other])
+                    count += 1
+            place = complex(x, y)
+            seen = things[: note_map(things, count, body, self.walls, place)]
+            note_gaps(drive, robot, seen, count)
+            way = complex(drive.goals[0, robot] - x, drive.goals[1, robot] - y)
+            chosen = navigate(
+                self.detours[robot], body, seen, count, place, heading, way, drive.tick
+            )
+            for axis, speed in enumerate(chosen):
+                drive.commands[axis, robot] = speed
 
 
 class RobotDrive(NamedTuple):
+    """Its arrays have a column for each robot, in metres."""
+
+    size: int
     key: Key
     numbers: Ints
     metres_per_unit: float
@@ -55,24 +107,33 @@ class RobotDrive(NamedTuple):
     height: float
     ticks: int
     tick: float
-    bodies: Doubles  # (robots, fields of Body)
-    poses: Doubles  # (robots, 3): x, y, heading
-    goals: Doubles  # (robots, 2); NaN for a robot told to stay
-    commands: Doubles  # (robots, 3): ahead, left, turn; the latest,
-    pending: Doubles  # the one that the base is following,
-    speeds: Doubles  # and what it has reached
-    slip: Floats  # (2, robots), from -1 to 1
-    neighbours: Ints  # (robots, robots): those that can come to matter within this step, then -1
-    things: Doubles  # scratch
-    least_gap: Doubles  # so far: to a wall, and between two robots
+    bodies: Floats  # the fields of Body
+    reaches: Floats  # within a step: how far it may come, and how far it may look
+    poses: Floats  # x, y and heading
+    goals: Floats  # x and y; NaN for a robot told to stay
+    commands: Floats  # ahead, left and turn: the latest,
+    pending: Floats  # the one that the base is following,
+    speeds: Floats  # and what it has reached
+    neighbours: Ints  # those that can come to matter within this step, then -1
+    gaps: Floats  # the least so far: to a wall, and to another robot
     steering: Any  # an `OpenPilot` or a `MapPilot`
 
     @classmethod
     def create(cls, scenario: RobotSettings, world: World) -> Self:
         count, ticks = scenario.rovers, math.ceil(scenario.seconds_per_step / TICK - 1e-9)
-        poses, commands, pending, speeds = np.zeros((4, count, 3))
+        team = [Body.create(scenario, number) for number in range(count)]
+        bodies, reaches = floats(len(Body._fields), count), floats(2, count)
+        bodies[:, :count] = np.transpose(team)
+        coming = [body.radius + 1.5 * scenario.seconds_per_step * body.max_speed for body in team]
+        reaches[:, :count] = coming, np.add(coming, list(map(lookahead, team)))
+        poses, commands, pending, speeds = floats(4, 3, count)
+        steering: Any = OpenPilot(floats(count, 3, count), floats(WALLS + count, 4, count))
+        if scenario.map:
+            things = np.zeros((WALLS + count + PROBES, 4))
+            steering = MapPilot(MapWalls.create(scenario), create_detours(count), things)
         width, height = scenario.floor.size
         return cls(
+            count,
             world.key,
             world.numbers,
             scenario.metres_per_unit,
@@ -80,44 +141,44 @@ class RobotDrive(NamedTuple):
             float(height),
             ticks,
             scenario.seconds_per_step / ticks,
-            np.array([Body.create(scenario, number) for number in range(count)], float),
+            bodies,
+            reaches,
             poses,
-            np.zeros((count, 2)),
+            floats(2, count),
             commands,
             pending,
             speeds,
-            floats(2, count),
             np.zeros((count, count), np.int32),
-            np.zeros((WALLS + count + PROBES, 4)),
-            np.full(2, math.inf),
-            MapPilot(MapWalls.create(scenario), create_detours(count))
-            if scenario.map
-            else OpenPilot(),
+            floats(2, count) + np.float32(math.inf),
+            steering,
         )
+
+    @property
+    def least_gap(self) -> Floats:
+        """So far: to a wall, and between two robots."""
+        return self.gaps[:, : self.size].min(axis=1)
 
     @kernel
     def move(self, rovers: Points, moves: Floats, step: int) -> None:
-        scale = self.metres_per_unit
-        for robot in range(rovers.size):
+        scale, poses = self.metres_per_unit, self.poses
+        for robot in blocks(self.size):
             x, y, heading = rovers.x[robot] * scale, rovers.y[robot] * scale, rovers.heading[robot]
-            self.poses[robot, 0], self.poses[robot, 1], self.poses[robot, 2] = x, y, heading
-            ahead, left = moves[0, robot] * scale, moves[1, robot] * scale
-            dx, dy = rotated(ahead, left, heading) if ahead or left else (math.nan, math.nan)
-            self.goals[robot, 0], self.goals[robot, 1] = x + dx, y + dy
-        find_neighbours(self)
+            poses[0][robot], poses[1][robot], poses[2][robot] = x, y, heading
+            ahead, left = moves[0][robot] * scale, moves[1][robot] * scale
+            dx, dy = rotate(ahead, left, *cos_sin(heading))
+            self.goals[0][robot] = where((ahead != 0.0) | (left != 0.0), x + dx, math.nan)
+            self.goals[1][robot] = y + dy
+        most = find_neighbours(self)
         for tick in range(self.ticks):
-            for block in blocks(rovers.size):
-                source = stream(self.key, Purpose.WHEELS, self.numbers[block], step)
-                for axis in range(2):
-                    self.slip[axis][block] = 2.0 * uniform(source, 2 * tick + axis) - 1.0
-            for robot in range(rovers.size):
-                command(self, robot)
-            for robot in range(rovers.size):
-                roll(self, robot)
-        for robot in range(rovers.size):
-            x, y, heading = self.poses[robot, 0], self.poses[robot, 1], self.poses[robot, 2]
-            rovers.x[robot], rovers.y[robot] = x / scale, y / scale
-            rovers.heading[robot] = (heading + math.pi) % math.tau - math.pi
+            self.steering.pilot(self, most)
+            for robot in blocks(self.size):
+                roll(self, robot, step, tick)
+        for robot in blocks(self.size):
+            # Scaling back could move a robot that has not moved.
+            for axis, places in enumerate((rovers.x, rovers.y)):
+                moved = poses[axis][robot] != places[robot] * scale
+                places[robot] = where(moved, poses[axis][robot] / scale, places[robot])
+            rovers.heading[robot] = poses[2][robot]
 
 
 def create_drive(scenario: RobotSettings, world: World) -> Any:
@@ -137,66 +198,58 @@ def move(drive: Any, rovers: Points, moves: Floats, step: int) -> None:
 
 
 @kernel
-def rotated(x: float, y: float, angle: float) -> tuple[float, float]:
-    cos, sin = math.cos(angle), math.sin(angle)
-    return x * cos - y * sin, x * sin + y * cos
-
-
-@kernel
-def body_of(drive: RobotDrive, robot: int) -> Body:
-    row = drive.bodies[robot]
+def body_of(drive: RobotDrive, robot: Block) -> Body:
+    """Of one robot, or of a block."""
+    rows = drive.bodies
     return Body(
-        row[0] > 0, row[1] > 0, row[2], row[3], row[4], row[5], row[6], row[7], row[8], row[9]
+        *(rows[0][robot] > 0, rows[1][robot] > 0, rows[2][robot], rows[3][robot], rows[4][robot]),
+        *(rows[5][robot], rows[6][robot], rows[7][robot], rows[8][robot], rows[9][robot]),
     )
 
 
 @kernel
-def find_neighbours(drive: RobotDrive) -> None:
-    poses, seconds = drive.poses, 1.5 * drive.ticks * drive.tick
-    for robot in range(len(poses)):
-        body, found = body_of(drive, robot), 0
-        own_reach = body.radius + lookahead(body) + body.max_speed * seconds
-        for other in range(len(poses)):
-            dx, dy = poses[other, 0] - poses[robot, 0], poses[other, 1] - poses[robot, 1]
-            reach = (
-                own_reach + body_of(drive, other).radius + body_of(drive, other).max_speed * seconds
-            )
-            if other != robot and dx * dx + dy * dy < reach * reach:
-                drive.neighbours[robot, found] = other
-                found += 1
-        drive.neighbours[robot, found] = -1
+def find_neighbours(drive: RobotDrive) -> int:
+    """Returns the most that any robot has."""
+    poses, reaches, most = drive.poses, drive.reaches, 0
+    for robot in range(drive.size):
+        found = 0
+        for other in range(drive.size):
+            dx, dy = poses[0, other] - poses[0, robot], poses[1, other] - poses[1, robot]
+            reach = reaches[0, other] + reaches[1, robot]
+            if dx * dx + dy * dy < reach * reach and other != robot:
+                drive.neighbours[found, robot], found = other, found + 1
+        drive.neighbours[most:found, :robot] = -1
+        drive.neighbours[found:most, robot] = -1
+        most = max(most, found)
+    return most
 
 
 @kernel
-def command(drive: RobotDrive, robot: int) -> None:
-    body, poses, things, count = body_of(drive, robot), drive.poses, drive.things, WALLS
-    x, y = poses[robot, 0], poses[robot, 1]
-    note_walls(things, body, x, y, drive.width, drive.height)
-    for other in drive.neighbours[robot]:
-        if other < 0:
-            break
-        radius = body_of(drive, other).radius
-        note_obstacle(things, count, body, poses[other, 0] - x, poses[other, 1] - y, radius)
-        count += 1
-    for row in range(count):
-        kind = int(row >= WALLS)
-        drive.least_gap[kind] = min(drive.least_gap[kind], things[row, GAP])
-    dx, dy = drive.goals[robot, 0] - x, drive.goals[robot, 1] - y
-    for axis, speed in enumerate(drive.steering.pilot(drive, robot, count, dx, dy)):
-        drive.pending[robot, axis], drive.commands[robot, axis] = drive.commands[robot, axis], speed
+def note_gaps(drive: RobotDrive, robot: Block, things: Any, movable: int) -> None:
+    """The rows from WALLS up to `movable` are robots."""
+    for row in range(things.shape[0]):
+        least = drive.gaps[int(WALLS <= row < movable)]
+        least[robot] = min(least[robot], things[row, GAP])
 
 
 @kernel
-def roll(drive: RobotDrive, robot: int) -> None:
-    body = body_of(drive, robot)
-    speeds = drive.speeds[robot]
-    pose = drive.poses[robot]
-    tick = drive.tick
+def wrapped(angle: Lanes) -> Lanes:
+    return angle - where(angle > math.pi, math.tau, where(angle < -math.pi, -math.tau, 0.0))
+
+
+@kernel
+def roll(drive: RobotDrive, robot: Block, step: int, tick: int) -> None:
+    body, speeds, poses, seconds = body_of(drive, robot), drive.speeds, drive.poses, drive.tick
     for axis, limit in enumerate((body.acceleration, body.acceleration, body.turn_acceleration)):
-        speeds[axis] += min(
-            max(drive.pending[robot, axis] - speeds[axis], -limit * tick), limit * tick
-        )
-    turn = speeds[2] * tick * (1 + body.noise * drive.slip[1, robot])
-    distance = tick * (1 + body.noise * drive.slip[0, robot])
-    dx, dy = rotated(speeds[0] * distance, speeds[1] * distance, pose[2] + turn / 2)
-    pose[0], pose[1], pose[2] = pose[0] + dx, pose[1] + dy, pose[2] + turn
+        change = drive.pending[axis][robot] - speeds[axis][robot]
+        speeds[axis][robot] += clip(change, -limit * seconds, limit * seconds)
+        drive.pending[axis][robot] = drive.commands[axis][robot]
+    source = stream(drive.key, Purpose.WHEELS, drive.numbers[robot], step)
+    driven = seconds * (1.0 + body.noise * (2.0 * uniform(source, 2 * tick) - 1.0))
+    turned = seconds * (1.0 + body.noise * (2.0 * uniform(source, 2 * tick + 1) - 1.0))
+    heading, turn = poses[2][robot], speeds[2][robot] * turned
+    cos, sin = cos_sin(wrapped(heading + turn / 2))
+    dx, dy = rotate(speeds[0][robot] * driven, speeds[1][robot] * driven, cos, sin)
+    poses[0][robot] += dx
+    poses[1][robot] += dy
+    poses[2][robot] = wrapped(heading + turn)

@@ -8,6 +8,8 @@ float32 or int32 "lanes". Without Numba, WIDTH is 1 and the same source is a pla
 mix, so a rover's result does not depend on which other rovers share its register.
 """
 
+import ctypes
+import math
 from typing import Any
 
 import numpy as np
@@ -33,8 +35,11 @@ def padded(count: int) -> int:
 
 
 def floats(*shape: int) -> Floats:
-    """Zeros, with the last axis padded."""
-    return np.zeros((*shape[:-1], padded(shape[-1])), np.float32)
+    """Zeros, with the last axis padded. No block lies across two of the processor's cache lines."""
+    shape = *shape[:-1], padded(shape[-1])
+    memory = np.zeros(math.prod(shape) + WIDTH, np.float32)
+    offset = -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % (4 * WIDTH)
+    return np.ndarray(shape, np.float32, memory, offset)
 
 
 def ints(count: int) -> Ints:
@@ -45,3 +50,9 @@ def ints(count: int) -> Ints:
 def numbers(count: int, first: int = 0) -> Ints:
     """`first`, `first` + 1, ..., padded."""
     return np.arange(first, first + padded(count), dtype=np.int32)
+
+
+def for_lanes(function: Any, substitute: Any) -> None:
+    """Let a kernel give lanes to a function of `math`. Plain numbers keep their precision."""
+    if COMPILED:
+        lowering.for_lanes(function, substitute)

@@ -69,6 +69,10 @@ class Callback:
         return Callback, (self._function, *self._arguments)
 
 
-def is_compiled(function: object) -> bool:
-    """Whether it is a Numba function."""
-    return COMPILED and numba.extending.is_jitted(function)
+def is_compiled(function: Any) -> bool:
+    """Whether it is a Numba function that needs no Python."""
+    return (
+        COMPILED
+        and numba.extending.is_jitted(function)
+        and not function.targetoptions.get("forceobj")
+    )

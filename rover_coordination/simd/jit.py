@@ -18,7 +18,7 @@ WIDTH = 1
 # Kernels allocate nothing, so reference counting is off. `fastmath` stays off too: it lets the
 # compiler round one formula differently in two callers, and live and offline runs would part.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED = {"forceinline": True, **_OPTIONS}
+INLINED = {"forceinline": True, **_OPTIONS}
 
 
 @cache
@@ -61,12 +61,12 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     if not COMPILED:
         return function
     if "." not in function.__qualname__:
-        return cast(F, register_jitable(**_INLINED)(function))
+        return cast(F, register_jitable(**INLINED)(function))
     name = function.__name__
     if name not in _methods:
         _methods.add(name)
 
-        @overload_method(BaseNamedTuple, name, jit_options=_INLINED, strict=False)
+        @overload_method(BaseNamedTuple, name, jit_options=INLINED, strict=False)
         @wraps(function)
         def method_of_its_class(self: Any, *arguments: Any) -> Any:
             return getattr(self.instance_class, name, None)

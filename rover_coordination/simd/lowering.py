@@ -4,9 +4,10 @@ LLVM's own vectoriser gives up on these loops unless their bounds are constants,
 one compilation per team size.
 """
 
+import math
 import operator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from llvmlite.ir import IRBuilder as Builder
@@ -15,10 +16,10 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_cast
 from numba.core.typeconv import Conversion
-from numba.extending import models, register_model, type_callable
+from numba.extending import models, overload, register_model, type_callable
 
 from rover_coordination.simd import scalar
-from rover_coordination.simd.jit import WIDTH
+from rover_coordination.simd.jit import INLINED, WIDTH
 
 
 class LanesType(types.Type):
@@ -149,17 +150,22 @@ for _name, _symbol in dict(lt="<", le="<=", gt=">", ge=">=", eq="==", ne="!=").i
     _lanewise(getattr(operator, _name), 2, dict.fromkeys(_kinds, partial(_compare, _symbol)), MASK)
 _lanewise(operator.neg, 1, {FLOATS: Builder.fneg, INTS: Builder.neg})
 _lanewise(abs, 1, {FLOATS: partial(_intrinsic, "fabs")})
-_lanewise(scalar.sqrt, 1, {FLOATS: partial(_intrinsic, "sqrt")})
-_lanewise(scalar.minimum, 2, dict.fromkeys((FLOATS, INTS), partial(_choose, "<")))
-_lanewise(scalar.maximum, 2, dict.fromkeys((FLOATS, INTS), partial(_choose, ">")))
+for _function in (scalar.sqrt, math.sqrt):
+    _lanewise(_function, 1, {FLOATS: partial(_intrinsic, "sqrt")})
+for _function, _symbol in ((scalar.minimum, "<"), (min, "<"), (scalar.maximum, ">"), (max, ">")):
+    _lanewise(_function, 2, dict.fromkeys((FLOATS, INTS), partial(_choose, _symbol)))
 _lanewise(scalar.to_float, 1, {INTS: partial(Builder.sitofp, typ=FLOATS.llvm)}, FLOATS)
 _lanewise(scalar.to_int, 1, {INTS: lambda builder, whole: whole})
 _lanewise(scalar.any_lane, 1, {MASK: _any}, types.boolean)
+type_callable(scalar.any_lane)(lambda _: lambda one: one if one == types.boolean else None)
+lower_builtin(scalar.any_lane, types.boolean)(lambda context, builder, signature, values: values[0])
 
 
 @type_callable(scalar.where)
 def _type_where(context: Any) -> Any:
     def typer(condition: Any, yes: Any, no: Any) -> Any:
+        if not any(isinstance(kind, LanesType) for kind in (condition, yes, no)):
+            return MASK.holding(condition) and context.unify_types(yes, no)
         whole = all(kind == INTS or isinstance(kind, types.Integer) for kind in (yes, no))
         return MASK.holding(condition) and (INTS if whole else FLOATS).holding(yes, no)
 
@@ -168,7 +174,8 @@ def _type_where(context: Any) -> Any:
 
 @lower_builtin(scalar.where, types.Any, types.Any, types.Any)
 def _where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    wanted = (MASK, signature.return_type, signature.return_type)
+    result = signature.return_type
+    wanted = (MASK if isinstance(result, LanesType) else types.boolean, result, result)
     casts = zip(values, signature.args, wanted, strict=True)
     return builder.select(*(context.cast(builder, *cast) for cast in casts))
 
@@ -249,3 +256,42 @@ def _access(context: Any, builder: Any, signature: Any, values: Any) -> Any:
                 index = builder.load(builder.gep(block.listed, [place]))
                 copy(builder.gep(data, [index]), builder.gep(slots, [lane.index]))
     return context.get_dummy_value() if writing else builder.load(register)
+
+
+class Column(NamedTuple):
+    """What `scalar.column` is for a block."""
+
+    tables: Any
+    block: Any
+    shape: tuple[int, int]
+
+
+def _is_column(kind: Any) -> bool:
+    return getattr(kind, "instance_class", None) is Column
+
+
+@overload(scalar.column, jit_options=INLINED, strict=False)
+def _column(tables: Any, block: Any) -> Any:
+    return lambda tables, block: Column(tables, block, tables.shape[:2])
+
+
+@overload(operator.getitem, jit_options=INLINED, strict=False)
+def _read_cell(column: Any, cell: Any) -> Any:
+    if _is_column(column) and isinstance(cell, types.BaseTuple):
+        return lambda column, cell: column.tables[cell[0]][cell[1]][column.block]
+    return None
+
+
+@overload(operator.setitem, jit_options=INLINED, strict=False)
+def _write_cell(column: Any, cell: Any, value: Any) -> Any:
+    def write(column: Any, cell: Any, value: Any) -> None:
+        column.tables[cell[0]][cell[1]][column.block] = value
+
+    return write if _is_column(column) else None
+
+
+def for_lanes(function: Any, substitute: Any) -> None:
+    def choose(*given: Any) -> Any:
+        return (lambda *given: substitute(*given)) if FLOATS in given else None
+
+    overload(function, jit_options=INLINED, strict=False)(choose)

@@ -18,6 +18,11 @@ def listed_blocks(elements: Any, in_order: bool) -> Iterable[Any]:
     return elements
 
 
+def column(tables: Any, block: Any) -> Any:
+    """`tables[:, :, block]`, of which only `shape` and single cells may be used."""
+    return tables[:, :, block]
+
+
 def where(condition: Any, yes: Any, no: Any) -> Any:
     return yes if condition else no
 
