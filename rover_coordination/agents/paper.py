@@ -9,7 +9,19 @@ from rover_coordination.settings.groups import LearningSettings
 from rover_coordination.sim.maths import sigmoid
 from rover_coordination.sim.sensing import SENSORS
 from rover_coordination.sim.streams import Purpose, cauchy, stream, uniform
-from rover_coordination.simd import Floats, Ints, blocks, entry, floats, kernel
+from rover_coordination.simd import (
+    Block,
+    Floats,
+    Ints,
+    Lanes,
+    any_lane,
+    blocks,
+    entry,
+    floats,
+    kernel,
+    to_float,
+    where,
+)
 
 HIDDEN = 10
 # A controller is each hidden unit's input weights, bias and two output weights, then two biases.
@@ -83,17 +95,18 @@ class PaperLearner(NamedTuple):
             self.earned[rover] += evaluations[rover]
         self.trial_steps[1] += 1
         if self.trial_steps[1] == self.window:
-            for rover in range(self.group.size):
-                worst = ranked_first(self.fitness, rover, -1)
-                if self.earned[rover] >= self.fitness[worst, rover]:
-                    self.fitness[worst, rover] = self.earned[rover]
-                    for weight in range(WEIGHTS):
-                        self.population[worst, weight, rover] = self.child[weight, rover]
+            for rover in blocks(self.group.size):
+                worst, least = ranked_first(self.fitness, rover, -1)
+                for member in range(len(self.population)):
+                    replaced = (worst == member) & (self.earned[rover] >= least)
+                    fitness = self.fitness[member]
+                    fitness[rover] = where(replaced, self.earned[rover], fitness[rover])
+                    copy_where(replaced, self.child, self.population[member], rover)
 
     @kernel
     def export(self, controllers: Floats) -> None:
         for rover in range(self.group.size):
-            best = ranked_first(self.fitness, rover, 1)
+            best, _ = ranked_first(self.fitness, rover, 1)
             for weight in range(WEIGHTS):
                 controllers[rover, weight] = self.population[best, weight, rover]
 
@@ -103,13 +116,20 @@ class PaperLearner(NamedTuple):
 
 
 @kernel
-def ranked_first(fitness: Floats, rover: int, sign: int) -> int:
-    """The best member for a sign of 1, the worst for -1."""
-    first = 0
+def ranked_first(fitness: Floats, rover: Block, sign: int) -> tuple[Lanes, Lanes]:
+    """The best member and its fitness for a sign of 1, and the worst for -1."""
+    first, value = 0, fitness[0][rover]
     for member in range(1, len(fitness)):
-        if sign * fitness[member, rover] > sign * fitness[first, rover]:
-            first = member
-    return first
+        ahead = sign * fitness[member][rover] > sign * value
+        first, value = where(ahead, member, first), where(ahead, fitness[member][rover], value)
+    return first, value
+
+
+@kernel
+def copy_where(chosen: Lanes, source: Floats, target: Floats, rover: Block) -> None:
+    if any_lane(chosen):
+        for weight in range(WEIGHTS):
+            target[weight][rover] = where(chosen, source[weight][rover], target[weight][rover])
 
 
 @kernel
@@ -120,12 +140,14 @@ def breed(learner: PaperLearner, step: int) -> None:
         for draw in range(2):
             learner.dice[draw][rover] = uniform(source, draw)
     for rover in range(group.size):
-        parent = ranked_first(learner.fitness, rover, 1)
-        if learner.dice[0, rover] < learner.epsilon:
-            parent = int(float(learner.dice[1, rover]) * members)
-        for weight in range(WEIGHTS):
-            learner.child[weight, rover] = learner.population[parent, weight, rover]
+        learner.dice[1, rover] = int(float(learner.dice[1, rover]) * members)
     for rover in blocks(group.size):
+        best, _ = ranked_first(learner.fitness, rover, 1)
+        parent = where(
+            learner.dice[0][rover] < learner.epsilon, learner.dice[1][rover], to_float(best)
+        )
+        for member in range(members):
+            copy_where(parent == member, learner.population[member], learner.child, rover)
         source = stream(group.key, Purpose.MUTATION, group.numbers[rover], step)
         for weight in range(WEIGHTS):
             learner.child[weight][rover] += learner.mutation_scale * cauchy(source, weight)

@@ -86,7 +86,8 @@ def create_world(scenario: Scenario, trial: int) -> World:
     world.pois.value[scenario.pois :] = 0
     scatter(world)
     _place(world, scenario)
-    file_everything(world)
+    if grid.cells() > 1:
+        file_everything(world)
     return world
 
 
