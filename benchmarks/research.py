@@ -18,14 +18,18 @@ from rover_coordination import Scenario, run
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-def side_by_side(jobs, rounds=5, clock=time.process_time):
+def side_by_side(jobs, rounds=5):
     """Each job is a function and its amount of work. They take turns, and each one's best rate counts."""
     for job, _ in jobs.values():
         job()
-    rates = [[work / timed(job, clock) for job, work in jobs.values()] for _ in range(rounds)]
+    rates = [
+        [work / timed(job, time.process_time) for job, work in jobs.values()] for _ in range(rounds)
+    ]
     best = dict(zip(jobs, np.max(rates, axis=0), strict=True))
     for name, rate in best.items():
-        print(f"  {name}: {rate:,.1f} a second, {rate / next(iter(best.values())):.2f} x the first")
+        print(
+            f"  {name}: {rate:,.1f} per CPU-second, {rate / next(iter(best.values())):.2f} x the first"
+        )
 
 
 def trials(count, size, **settings):
@@ -41,7 +45,7 @@ def evaluations():
     cases["Burgers"] = {"robot": "turtlebot3_burger"}
     for size in (30, 11, 70):
         print(f"Steps with {size} rovers")
-        side_by_side({name: trials(20, size, **case) for name, case in cases.items()})
+        side_by_side({name: trials(4, size, **case) for name, case in cases.items()})
 
 
 def own():
@@ -49,12 +53,12 @@ def own():
     for size in (30, 11, 70):
         print(f"Steps with {size} rovers")
         each = trials(1, size, learner=f"{EXAMPLES}/own_learner.py:HillClimber")
-        team = trials(5, size, learner=f"{EXAMPLES}/own_team_learner.py:HillClimbers")
+        team = trials(2, size, learner=f"{EXAMPLES}/own_team_learner.py:HillClimbers")
         side_by_side({"a class per rover": each, "team arrays": team}, 3)
         jobs = {
-            "paper": trials(20, size),
-            "a Numba learner": trials(20, size, learner=f"{numba}:hill_climber"),
-            "a Numba evaluation": trials(20, size, evaluation=f"{numba}:closest"),
+            "paper": trials(4, size),
+            "a Numba learner": trials(4, size, learner=f"{numba}:hill_climber"),
+            "a Numba evaluation": trials(4, size, evaluation=f"{numba}:closest"),
             "a NumPy evaluation": trials(1, size, evaluation=plain),
         }
         side_by_side(jobs, 3)
@@ -72,17 +76,17 @@ def vector():
         return lambda: [env.step(actions) and None for _ in range(count)], count * worlds
 
     for worlds, size in ((256, 30), (100, 11), (40, 70)):
-        print(f"Team-steps with {worlds} worlds of {size} rovers, by the wall clock")
+        print(f"Team-steps with {worlds} worlds of {size} rovers")
         world = {"rovers": size, "pois": size}
         one = supersuit.pettingzoo_env_to_vec_env_v1(parallel_env(**world))
         envs = {
-            "SuperSuit": (supersuit.concat_vec_envs_v1(one, worlds), 10),
-            "vector_env": (vector_env(worlds, **world), 300),
-            "on one thread": (vector_env(worlds, threads=1, **world), 300),
-            "episodes of 150 steps": (vector_env(worlds, steps=150, **world), 302),
+            "SuperSuit": (supersuit.concat_vec_envs_v1(one, worlds), 5),
+            "vector_env": (vector_env(worlds, **world), 100),
+            "on one thread": (vector_env(worlds, threads=1, **world), 100),
+            "episodes of 150 steps": (vector_env(worlds, steps=150, **world), 151),
         }
         jobs = {name: steps(*env, worlds, size) for name, env in envs.items()}
-        side_by_side(jobs, clock=time.perf_counter)
+        side_by_side(jobs, 3)
 
 
 def aadi(path):
@@ -91,18 +95,18 @@ def aadi(path):
 
     def theirs(reward, size):
         simulation = specifics.getSim()
-        simulation.data |= {"Number of Episodes": 3, "Number of Agents": size}
+        simulation.data |= {"Number of Episodes": 2, "Number of Agents": size}
         simulation.data["Reward Function"] = reward
         simulation.trialEndFuncCol.clear()  # which save files
         del simulation.testEndFuncCol[0]  # which prints
-        return simulation.run, 3
+        return simulation.run, 2
 
     rewards = {"D": specifics.assignDifferenceReward, "D++": specifics.assignDppReward}
     for size in (30, 11, 70):
         for name, reward in rewards.items():
             print(f"Generations with {size} rovers and {name}")
-            ours = partial(run, "aadi", rovers=size, evaluation=name, generations=100)
-            side_by_side({"AADI": theirs(reward, size), "ours": (ours, 100)}, 2)
+            ours = partial(run, "aadi", rovers=size, evaluation=name, generations=50)
+            side_by_side({"AADI": theirs(reward, size), "ours": (ours, 50)}, 2)
 
 
 def oracle(path):

@@ -10,7 +10,7 @@ WEIGHTS, MUTATION, EARNED, TO_BEAT = 0, 2, 4, 5  # places in a rover's state
 
 @njit
 def hill_climber(rover, scenario):
-    """Like the learner of own_learner.py, with uniform mutations."""
+    """Like the learner of own_learner.py, with uniform mutations, and a softsign for its tanh."""
     state, sensors = rover.state, rover.sensors
     if rover.fresh:
         for kind in range(2):
@@ -28,7 +28,7 @@ def hill_climber(rover, scenario):
         weight, first = 5 * (state[WEIGHTS + kind] + state[MUTATION + kind]), 4 * kind
         ahead += weight * (math.sqrt(sensors[first]) - math.sqrt(sensors[first + 2]))
         left += weight * (math.sqrt(sensors[first + 1]) - math.sqrt(sensors[first + 3]))
-    return 0.5 + 0.5 * math.tanh(ahead), 0.5 + 0.5 * math.tanh(left)
+    return 0.5 + 0.5 * ahead / (1 + abs(ahead)), 0.5 + 0.5 * left / (1 + abs(left))
 
 
 hill_climber.state_size = 6

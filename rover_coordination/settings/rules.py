@@ -63,7 +63,7 @@ def derive(values: dict[str, Any], given: dict[str, Any]) -> None:
         raise InputError(f"a team of robots has at most {MOST_ROBOTS:,}, and each needs a profile")
     if all(profiles):
         side = math.ceil(max(3, RADII_PER_ROBOT * max(p.radius for p in profiles) * count**0.5))
-        default(arena=Arena.centred(side, side), start="grid")
+        default(arena=Arena.centred(side, side), start="grid", start_spread=0.0)
     values["safety_margin"] = float(values["safety_margin"])
     room = _derive_room(values, given, profiles) if values["map"] else None
     _derive_scale(values, given, default, room.area if room else None)

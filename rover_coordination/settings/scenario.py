@@ -47,7 +47,10 @@ class Scenario(
         given |= fleet | _parse(typed)
         if "steps" in typed and given.get("generations"):
             raise InputError("give either steps or generations")
-        values = _DEFAULTS | _network_of(given.get("policy"), given) | given
+        brought = _network_of(given.get("policy"), given)
+        # Robots would otherwise get a world of their own size, with a POI each.
+        given = {name: brought[name] for name in ("pois", "world_size") if name in brought} | given
+        values = _DEFAULTS | brought | given
         rules.pair_task_and_learner(values, given)
         if values["policy"] and values["task"] in TASKS and not (source and Path(source).is_dir()):
             given |= (fixed := TASKS[values["task"]].policy_settings(values["policy"]))

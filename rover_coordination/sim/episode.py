@@ -80,7 +80,8 @@ class Episode(NamedTuple):
     evaluations: Floats  # and what each rover learns from
     paths: Floats  # (window, 2, rovers)
     steps_done: Ints  # in an array of one
-    known: Indices  # every rover
+    everyone: Indices
+    known: Indices  # `assign` wants these two of any evaluation
     communication_range: float = 0.0
 
     @classmethod
@@ -109,14 +110,15 @@ class Episode(NamedTuple):
             evaluations=floats(rovers),
             paths=floats(scenario.window, 2, rovers),
             steps_done=np.zeros(1, np.int32),
-            known=np.arange(rovers + 1, dtype=np.uint32),
+            everyone=np.arange(rovers, dtype=np.uint32),
+            known=np.zeros(rovers + 1, np.uint32),
         )
 
     @kernel
     def score_team(self, world: World) -> None:
         rovers, pois, scores, ranking = world.rovers, world.pois, world.scores, self.ranking
         for poi in blocks(pois.size):
-            rank(ranking, pois, self.values, poi, rovers, self.known[: rovers.size])
+            rank(ranking, pois, self.values, poi, rovers, self.everyone)
             scores.observed[poi], scores.observer[poi] = (
                 ranking.observed[poi],
                 ranking.observer[poi],

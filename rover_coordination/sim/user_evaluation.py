@@ -18,11 +18,7 @@ from rover_coordination.sim.world import World
 from rover_coordination.simd import Doubles, Floats, Indices, Ints, blocks, floats, kernel
 from rover_coordination.simd.handles import is_compiled
 
-EXTRAS = (
-    "scenario",
-    "numbers",
-    "seen",
-)  # which a function may take after its first three parameters
+EXTRAS = ("scenario", "numbers", "seen")  # which a function may take after its first three
 RULE = "the evaluation {} must return one finite number per rover"
 
 

@@ -22,10 +22,10 @@ EVALUATIONS = ("G", "D", "D++", "CFL")
 ORDERINGS = (("D", "G"), ("D++", "G"), ("D++", "D"), ("CFL", "D"), ("CFL", "D++"))
 # Each scenario's changes. Without coupling, D++ and CFL are D.
 WORLDS: dict[str, dict[str, Any]] = {
-    "zerbel": {},
-    "cfl": {"coupling": 2},
+    "zerbel": {"generations": 1000},
+    "cfl": {"generations": 1000, "coupling": 2},
     "merl": {},
-    "aadi": {"generations": 500},
+    "aadi": {"generations": 200},
 }
 FILES = ("report.md", "curves.csv", "final.csv", *(f"{name}.png" for name in WORLDS))
 POINTS_PER_CURVE = 100

@@ -67,6 +67,18 @@ def test_episodes_begin_alike_unless_redrawn(redraw, new_rovers, new_pois):
     assert changed == [new_rovers, new_pois]
 
 
+def test_a_rover_that_is_cut_off_changes_no_score():
+    cut_off = [{"step": 0, "kind": "communication", "rovers": [2]}]
+    tasks = [
+        EpisodicTask(Scenario(start="grid", events=e, **SMALL), 0, False) for e in ([], cut_off)
+    ]
+    for task in tasks * 6:
+        task.begin_step()
+        task.world.rovers.x[:] += 0.5
+        task.end_step({})
+    assert tasks[0].scores[0, 0] == tasks[1].scores[0, 0]
+
+
 def test_a_resumed_episode_counts_nothing_twice():
     first, second = (EpisodicTask(Scenario(**SMALL), 0, False) for _ in range(2))
     first.end_step({})
@@ -81,6 +93,8 @@ def test_coevolution_learns_and_its_team_keeps_its_score():
     assert trained.travel.max() <= 2**0.5 + 1e-5  # going back to the start is no travel
     assert run(policy="team", generations=2).G.tolist() == [[trained.G[0, -1]] * 2]
     np.testing.assert_array_equal(run("team", trials=1, generations=20).G[0], trained.G[0, :20])
+    on_robots = Scenario(policy="team", robot="turtlebot3_burger")
+    assert (on_robots.pois, on_robots.world_size, on_robots.evolves) == (5, 50, False)
     further = run(policy="team", learning=True, generations=20)
     assert (
         further.G[0, 0] == trained.G[0, -1] and (further.controllers != trained.controllers).any()
