@@ -156,6 +156,11 @@ def neglected(scenario: Scenario, gaps: NDArray[Any]) -> NDArray[Any]:
     return gaps * scenario.seconds_per_step > scenario.neglected_after
 
 
+def _steps_in_episode(scenario: Scenario, step: int) -> int:
+    """A trail does not follow a rover back to its start."""
+    return step % scenario.window if scenario.task == "episodic" else step
+
+
 class FrameMaker:
     """Makes frames of a world while it runs."""
 
@@ -174,6 +179,7 @@ class FrameMaker:
         pois = pois[: max(scenario.pois, len(np.trim_zeros(pois[:, 2], "b")))]
         observers = np.where(scores.observed > 0, scores.observer, -1)[: len(pois)]
         gaps = self._coverage.gaps(pois) if self._coverage else np.zeros(len(pois))
+        trails = list(self._trails)[-1 - _steps_in_episode(scenario, step) :]
         return Frame(
             step=step,
             steps=scenario.steps,
@@ -181,7 +187,7 @@ class FrameMaker:
             size=scenario.size,
             rovers=rovers,
             faults=self._world.faults[: len(rovers)],
-            trails=np.swapaxes(self._trails, 1, 2)[:, : len(rovers)],
+            trails=np.swapaxes(trails, 1, 2)[:, : len(rovers)],
             pois=np.column_stack([pois / [1, 1, scenario.poi_value_max], observers]),
             neglected=neglected(scenario, gaps),
             curve=curve_of(team_scores, scenario),
@@ -195,6 +201,7 @@ def frame_of(result: Result, index: int, trail_steps: int = TRAIL_STEPS) -> Fram
     """The moment of a stored run that its trace has at `index`."""
     scenario, trace = result.scenario, result.trace
     step = (index + 1) * trace.stride
+    trail_steps = min(trail_steps, _steps_in_episode(scenario, step - 1))
     return Frame(
         step=step,
         steps=len(trace.rovers) * trace.stride,
