@@ -62,9 +62,6 @@ class Callback:
         self.address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
         self._numba_type_ = handle_lowering.CallbackType(kinds)
 
-    def __call__(self, *arguments: Any) -> None:
-        self._function(*arguments)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Callback, (self._function, *self._arguments)
 
