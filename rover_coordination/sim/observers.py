@@ -13,6 +13,7 @@ from rover_coordination.simd import (
     Floats,
     Indices,
     Ints,
+    any_lane,
     floats,
     ints,
     kernel,
@@ -44,6 +45,9 @@ def observe(
     scores: Scores, pois: Points, poi: Block, rovers: Points, listed: Indices, ranges: Ranges
 ) -> None:
     """Find the closest two of the listed rovers, which is all that G and every D need."""
+    if not any_lane(pois.value[poi] != 0.0):  # room for POIs that may be added
+        scores.observed[poi] = scores.margin[poi] = pois.value[poi]
+        return
     x, y = pois.x[poi], pois.y[poi]
     closest, second, observer = NOBODY, NOBODY, 0
     for rover in listed:

@@ -5,6 +5,7 @@ to fall silent and to be late, and `tick` asserts the guard's promises against t
 """
 
 import cmath
+import itertools
 import math
 import random
 from collections import deque
@@ -58,7 +59,7 @@ class Robot:
         self.wheels, self.up, self.down = (Link(floor.dice) for _ in range(3))
         self.pose, self.odometry, self.laser, self.amcl = (Sensor(floor.dice) for _ in range(4))
         self.from_peers = [Link(floor.dice) for _ in range(floor.scenario.rovers)]
-        self.state, self.heard_world_at = RobotState(), -math.inf
+        self.state, self.heard_at = RobotState(), {"world": -math.inf}  # by the sender
         self.source = self.pose if floor.scenario.localization == "pose" else self.odometry
         self.wheels.delay, self.stuck, self.rover_alive, self.offset = TICK, False, True, 0j
         self.carry_to_mark()
@@ -139,7 +140,7 @@ class Robot:
             guard.take_scan(clock, stamp, points)
         for traffic in self.down.receive(now):
             (self.peers or guard).take_traffic(clock, traffic)
-            self.heard_world_at = now
+            self.heard_at["world"] = now
         if self.peers:
             self._listen_to_peers(now)
         if self.rover_alive:
@@ -158,6 +159,7 @@ class Robot:
         for number, link in enumerate(self.from_peers):
             for state in link.receive(now):
                 self.peers.take_state(now + UPTIME, number, state)
+                self.heard_at[number] = now
         if traffic := self.peers.traffic(now + UPTIME):
             self.guard.take_traffic(now + UPTIME, traffic)
 
@@ -248,6 +250,7 @@ class Floor:
         if now >= self.world_suspended_until:
             self._run_world(now)
         self._check_gaps()
+        self._check_in_touch()
 
     def _run_world(self, now):
         for robot in self.robots:
@@ -268,12 +271,24 @@ class Floor:
             stood = self.now - robot.active_at
             assert robot.asked, "it moves, and nobody has asked"
             assert stood <= self.scenario.rejoin_within + 2 * TICK, f"it stood for {stood:.2f} s"
-            alone = self.now - robot.heard_world_at
+            alone = self.now - robot.heard_at["world"]
             assert alone <= self.scenario.without_world + 0.5, (
                 f"it has been alone for {alone:.2f} s"
             )
         if robot.state.driving:
             robot.active_at = self.now
+
+    def _check_in_touch(self):
+        """Two robots that move have both just heard from the world, or from one and the same robot."""
+        moving = [
+            each for each in self.robots if any(each.command) and each.commanded_at == self.now
+        ]
+        heard = [
+            {each.number} | {sender for sender, at in each.heard_at.items() if self.now - at < 0.5}
+            for each in moving
+        ]
+        for one, other in itertools.combinations(heard, 2):
+            assert one & other, f"two robots move that hear only {one} and {other}"
 
     def gap(self, robot):
         """To the fence, the pillars and the other robots."""
