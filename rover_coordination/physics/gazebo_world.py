@@ -150,6 +150,13 @@ def _drive(chassis: Chassis, **wiring: Any) -> Element:
     track, radius = 2 * chassis.wheels[0].place.imag, chassis.wheel_radius
     if chassis.casters:
         joints = {"left_joint": "axle_0", "right_joint": "axle_1"}
+        # A period's change of speed, made in one time step, would skid the wheels.
+        ramps = {
+            "linear": chassis.profile.acceleration,
+            "angular": chassis.profile.turn_acceleration,
+        }
+        for kind, most in ramps.items():
+            wiring |= {f"max_{kind}_acceleration": most, f"min_{kind}_acceleration": -most}
         return _system(
             "diff-drive", wheel_separation=track, wheel_radius=radius, **joints, **wiring
         )
