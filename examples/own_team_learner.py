@@ -2,8 +2,8 @@
 
 import numpy as np
 
-# From front, left, back and right, to ahead and left.
-DIRECTIONS = 5.0 * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+# From front, left, back and right, for POIs and then for rovers, to ahead and left.
+DIRECTIONS = 5.0 * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]] * 2)
 
 
 class HillClimbers:
@@ -16,14 +16,15 @@ class HillClimbers:
         self.earned, self.to_beat, self.steps = np.zeros(len(numbers)), np.zeros(len(numbers)), 0
 
     def act(self, sensors):
-        pulls = (self.weights + self.mutation)[:, None] @ np.sqrt(sensors).reshape(-1, 2, 4)
-        return 0.5 + 0.5 * np.tanh(pulls[:, 0] @ DIRECTIONS)
+        if self.steps % self.window == 0:
+            self.gains = np.repeat(self.weights + self.mutation, 4, axis=1)
+        return 0.5 + 0.5 * np.tanh(np.dot(self.gains * np.sqrt(sensors), DIRECTIONS))
 
     def learn(self, evaluations):
         self.earned += evaluations
         self.steps += 1
         if self.steps % self.window == 0:
             better = self.earned >= self.to_beat
-            self.weights[better] += self.mutation[better]
+            self.weights += self.mutation * better[:, None]
             self.earned, self.to_beat = np.zeros_like(self.earned), self.earned
             self.mutation = np.array([random.normal(0, 0.5, 2) for random in self.randoms])
