@@ -150,8 +150,8 @@ for _name, _symbol in dict(lt="<", le="<=", gt=">", ge=">=", eq="==", ne="!=").i
     _lanewise(getattr(operator, _name), 2, dict.fromkeys(_kinds, partial(_compare, _symbol)), MASK)
 _lanewise(operator.neg, 1, {FLOATS: Builder.fneg, INTS: Builder.neg})
 _lanewise(abs, 1, {FLOATS: partial(_intrinsic, "fabs")})
-for _function in (scalar.sqrt, math.sqrt):
-    _lanewise(_function, 1, {FLOATS: partial(_intrinsic, "sqrt")})
+for _root in (scalar.sqrt, math.sqrt):
+    _lanewise(_root, 1, {FLOATS: partial(_intrinsic, "sqrt")})
 for _function, _symbol in ((scalar.minimum, "<"), (min, "<"), (scalar.maximum, ">"), (max, ">")):
     _lanewise(_function, 2, dict.fromkeys((FLOATS, INTS), partial(_choose, _symbol)))
 _lanewise(scalar.to_float, 1, {INTS: partial(Builder.sitofp, typ=FLOATS.llvm)}, FLOATS)
