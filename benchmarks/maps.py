@@ -18,7 +18,7 @@ from rover_coordination import Scenario, run
 from rover_coordination.results.result import final
 from rover_coordination.training.engine import Trial
 
-FIRST_SEED, PLANNED_SEEDS, STUCK_FOR = 8000, 20, 30.0
+FIRST_SEED, PLANNED_SEEDS, STUCK_FOR = 9000, 20, 30.0
 
 
 def follow(scenario):
@@ -45,7 +45,8 @@ def standstills(scenario, places, wishes):
         sliding_window_view(places, steps + 1, 0),
     )
     standing = (abs(wished) >= radius).all(-1) & (abs(later - later[..., :1]).max(-1) < 2 * radius)
-    steady = abs(np.exp(1j * np.angle(wished)).mean(-1)) > 0.4
+    lengths = np.minimum(abs(wished), scenario.robot.max_speed * scenario.seconds_per_step)
+    steady = abs((lengths * np.exp(1j * np.angle(wished))).sum(-1)) > 0.4 * lengths.sum(-1)
     return np.argwhere(standing & steady).tolist(), np.argwhere(standing & ~steady).tolist()
 
 

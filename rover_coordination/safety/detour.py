@@ -12,24 +12,24 @@ from typing import Any
 
 import numpy as np
 
-from rover_coordination.safety.limits import GAP, TOWARDS_X, TOWARDS_Y, Body
+from rover_coordination.safety.limits import GAP, TOWARDS_X, TOWARDS_Y, WALLS, Body
 from rover_coordination.safety.steering import ARRIVED, head_along, lookahead, swerve
 from rover_coordination.simd import Doubles, kernel
 
 TIGHT, WIDE = 0.012, 0.07  # metres kept beyond the margin: at the least, and where there is room
 PATIENCE, MORE_PATIENCE = 2.0, 5.0  # seconds, besides the time for two radii
-RIGHT_OF_WAY = cmath.rect(
-    1, 0.4
-)  # robots that travel this way, and not the other, have more patience
+RIGHT_OF_WAY = cmath.rect(1, 0.4)  # robots that travel against this give way to others
 FIRST_LEG = 16.0  # radii, at full speed
 TRIES = 4  # after which the robot is thwarted, and begins again
+MEMORY = 4.0  # seconds, of the trend
 CALM = 10.0  # seconds without a try, besides the last one's, after which tries are forgotten
 
 DETOUR = np.dtype(
     [
         ("place", complex),  # at the last call
-        ("progress", float),  # metres along its wish,
-        ("stalled", float),  # and seconds of being hindered, since it last made headway
+        ("trend", complex),  # the mean of its recent wishes, which may zigzag
+        ("mark", complex),  # where it last made headway,
+        ("stalled", float),  # and its seconds of being hindered since then
         ("remaining", float),  # seconds of following an edge
         ("side", float),  # 1 if it has turned left to follow it, and -1 if right
         ("hit", complex),  # where it began to,
@@ -125,8 +125,18 @@ def follow_edge(detour: Any, body: Body, things: Doubles, probe: float) -> compl
 
 
 @kernel
+def is_past_a_robot(body: Body, robots: Doubles, trend: complex) -> bool:
+    """Whether some are near, and all of those are behind."""
+    near = behind = 0
+    for row in range(len(robots)):
+        if robots[row, GAP] < lookahead(body):
+            near, behind = near + 1, behind + (dot(trend, towards(robots, row)) < -0.5)
+    return 0 < near == behind
+
+
+@kernel
 def rest(detour: Any, seconds: float) -> None:
-    detour.remaining = detour.progress = detour.stalled = 0.0
+    detour.remaining = detour.stalled = 0.0
     detour.calm -= seconds
 
 
@@ -139,7 +149,7 @@ def begin_try(detour: Any, body: Body, edge: complex, turned: float) -> None:
     detour.remaining = FIRST_LEG * body.radius / body.max_speed * 2.0**detour.tries
     detour.calm = CALM + 2 * detour.remaining
     detour.hit, detour.edge, detour.tries = detour.place, edge, detour.tries + 1
-    detour.progress = detour.stalled = 0.0
+    detour.stalled = 0.0
 
 
 @kernel
@@ -154,17 +164,20 @@ def navigate(
     seconds: float,
 ) -> tuple[float, float, float]:
     """Like `steer`. The first `movable` rows are the fence and robots, and the rest are fixed points."""
-    distance, moved, detour.place = math.sqrt(dot(way, way)), place - detour.place, place
+    distance, detour.place = math.sqrt(dot(way, way)), place
     if not ARRIVED < distance < math.inf:
         rest(detour, seconds)
         return 0.0, 0.0, 0.0
     detour.calm -= seconds
     wish, reach = way / distance, lookahead(body) - body.margin
-    probe = min(reach, distance)
+    hindered = detour.stalled > 0 or detour.remaining > 0
+    detour.trend += (wish - detour.trend) * (seconds / MEMORY if hindered else 1.0)
+    probe, trend = min(reach, distance), detour.trend / max(abs(detour.trend), 1e-9)
     if detour.remaining > 0:
         detour.remaining -= seconds
-        ahead = dot(wish, place - detour.hit) > body.radius / 2
-        if ahead and not turn_clear(body, things, wish, 1.0, probe, TIGHT)[1]:
+        past = dot(trend, place - detour.hit) > body.radius
+        past = past or is_past_a_robot(body, things[WALLS:movable], trend)
+        if past and not turn_clear(body, things, wish, 1.0, probe, TIGHT)[1]:
             detour.remaining = 0.0
         else:
             direction = follow_edge(detour, body, things, reach)
@@ -174,14 +187,16 @@ def navigate(
     bent = complex(*swerve(body, things[:movable], wish.real, wish.imag))
     aim = bent / max(abs(bent), 1e-9)
     direction, turned, blocker = nearest_free(body, things, aim, probe, WIDE)
-    if abs(turned) > math.pi / 4:
+    if abs(turned) > math.pi / 4 or detour.stalled > PATIENCE / 2:
         direction, turned, blocker = nearest_free(body, things, aim, probe, TIGHT)
-    detour.progress += dot(moved, wish)
-    if detour.progress > body.radius or distance < body.radius / 2:
-        detour.progress = detour.stalled = 0.0
+    if not detour.stalled:
+        detour.mark = place
+    if dot(place - detour.mark, trend) > body.radius or distance < body.radius / 2:
+        detour.stalled = 0.0
     elif turned or bent != wish:
         detour.stalled += seconds
-    patience = MORE_PATIENCE if dot(wish, RIGHT_OF_WAY) > 0 else PATIENCE
+    gives_way = bent != wish and dot(trend, RIGHT_OF_WAY) <= 0
+    patience = PATIENCE if gives_way else MORE_PATIENCE
     if detour.stalled > patience + 2 * body.radius / body.max_speed:
         edge = place + wish * body.radius if blocker < 0 else point_of(body, things, blocker, place)
         begin_try(detour, body, edge, turned)
