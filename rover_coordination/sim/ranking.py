@@ -40,8 +40,8 @@ class Ranking(NamedTuple):
     near: float  # squared distances: the one below which nothing improves,
     far: Floats  # and per POI the one past which it is not observed
     couplings: Ints
-    deltas: Floats  # (k + 1, pois): ascending, and then NOBODY
-    sums: Floats  # (k + 1, pois): of the deltas before each place
+    deltas: Floats  # (k + 1 but at least 4, pois): ascending, and then NOBODY
+    sums: Floats  # likewise: of the deltas before each place
     values: Floats
     observed: Floats  # what each is worth now
     observer: Ints  # its closest rover
@@ -52,7 +52,7 @@ class Ranking(NamedTuple):
     ) -> Self:
         ranges, needed = floats(pois), ints(pois) + 1
         ranges[:pois], needed[:pois] = far, couplings
-        deltas, sums = floats(2, int(needed.max()) + 1, pois)
+        deltas, sums = floats(2, max(int(needed.max()) + 1, 4), pois)
         values, observed = floats(2, pois)
         return cls(falloff, near, ranges, needed, deltas, sums, values, observed, ints(pois))
 
@@ -93,21 +93,31 @@ def worth(ranking: Ranking, value: Lanes, count: Lanes, total: Lanes, closest: L
 
 
 @kernel
+def ordered(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
+    return minimum(a, b), maximum(a, b)
+
+
+@kernel
 def rank(
     ranking: Ranking, pois: Points, values: Floats, poi: Block, rovers: Points, listed: Indices
 ) -> None:
-    """An insertion sort of the listed rovers, for a block of POIs."""
+    """An insertion sort of the listed rovers, for a block of POIs. Four places stay in registers."""
     deltas, places, observer = ranking.deltas, len(ranking.deltas), 0
-    for place in range(places):
+    first, second, third, fourth = NOBODY, NOBODY, NOBODY, NOBODY
+    for place in range(4, places):
         deltas[place][poi] = NOBODY
     for rover in listed:
         distance_sq = pois.walls.apart(squared_distance(pois, poi, rovers, rover), rover, poi)
         own = delta(ranking, poi, distance_sq)
         if rovers.value[rover] and any_lane(own < NOBODY):
-            observer = where(own < deltas[0][poi], rover, observer)
-            for place in range(places):
-                held = deltas[place][poi]
-                deltas[place][poi], own = minimum(held, own), maximum(held, own)
+            observer = where(own < first, rover, observer)
+            first, own = ordered(first, own)
+            second, own = ordered(second, own)
+            third, own = ordered(third, own)
+            fourth, own = ordered(fourth, own)
+            for place in range(4, places):
+                deltas[place][poi], own = ordered(deltas[place][poi], own)
+    deltas[0][poi], deltas[1][poi], deltas[2][poi], deltas[3][poi] = first, second, third, fourth
     count, total, so_far = ranking.couplings[poi], 0.0, 0.0
     for place in range(places):
         ranking.sums[place][poi] = so_far
