@@ -17,6 +17,7 @@ from rover_coordination.safety.steering import ARRIVED, head_along, lookahead, s
 from rover_coordination.simd import Doubles, kernel
 
 TIGHT, WIDE = 0.012, 0.07  # metres kept beyond the margin: at the least, and where there is room
+GAP_ANGLE = math.pi / 3  # a tight course that turns so much less than a wide one leads into a gap
 PATIENCE, MORE_PATIENCE = 2.0, 5.0  # seconds, besides the time for two radii
 RIGHT_OF_WAY = cmath.rect(1, 0.4)  # robots that travel against this give way to others
 FIRST_LEG = 16.0  # radii, at full speed
@@ -115,13 +116,15 @@ def follow_edge(detour: Any, body: Body, things: Doubles, probe: float) -> compl
     if followed < 0:
         detour.remaining = 0.0
         return 0j
-    for spare in (WIDE, TIGHT):
-        start = towards(things, followed)
-        direction, turned, last = turn_clear(body, things, start, detour.side, probe, spare)
-        if turned < math.inf:
-            detour.edge = point_of(body, things, followed if last < 0 else last, detour.place)
-            return direction
-    return 0j
+    start = towards(things, followed)
+    direction, turned, last = turn_clear(body, things, start, detour.side, probe, WIDE)
+    closely = turn_clear(body, things, start, detour.side, probe, TIGHT)
+    if closely[1] < turned - GAP_ANGLE:
+        direction, turned, last = closely
+    if turned == math.inf:
+        return 0j
+    detour.edge = point_of(body, things, followed if last < 0 else last, detour.place)
+    return direction
 
 
 @kernel

@@ -77,6 +77,12 @@ def test_a_robot_finds_its_way_out_of_a_pocket(tmp_path):
     assert Room(None, [[1.5, 2]], unmapped=pocket).drive([[4.5 + 2j]], 120)
 
 
+@pytest.mark.parametrize("y", [1.2, 2.8])
+def test_a_robot_that_follows_a_wall_takes_a_gap_with_little_to_spare(y):
+    room = Room(None, [[2.2, y]], unmapped=[(2.9, 0, 3.3, 1.75), (2.9, 2.25, 3.3, 4)])
+    assert room.drive([[complex(4.5, y)]], 120)
+
+
 def test_a_robot_that_is_shut_out_says_that_it_is_thwarted():
     room = Room(None, [[1.5, 2]], unmapped=[(3, 0, 3.1, 4)])
     assert not room.drive([[4.5 + 2j]], 200)
