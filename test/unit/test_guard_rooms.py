@@ -78,8 +78,10 @@ def test_a_robot_finds_its_way_out_of_a_pocket(tmp_path):
 
 
 @pytest.mark.parametrize("y", [1.2, 2.8])
-def test_a_robot_that_follows_a_wall_takes_a_gap_with_little_to_spare(y):
-    room = Room(None, [[2.2, y]], unmapped=[(2.9, 0, 3.3, 1.75), (2.9, 2.25, 3.3, 4)])
+def test_a_robot_that_follows_a_wall_takes_a_gap_with_little_to_spare(tmp_path, y):
+    walls, blind = [(2.9, 0, 3.3, 1.8), (2.9, 2.25, 3.3, 4)], {"scan": "none"}
+    room = Room(tmp_path, [[2.2, y]], walls, robot={"based_on": "turtlebot3_burger", **blind})
+    room.robots[0].laser.tell("silent")
     assert room.drive([[complex(4.5, y)]], 120)
 
 
