@@ -21,11 +21,8 @@ SEARCH, SEARCH_STEP = 1.5, 0.1  # metres
 # Shares of the returns. A robot is lost if
 MANY_THROUGH = 0.35  # so many went through a wall,
 SOME_THROUGH, BETTER = 0.04, 0.08  # or so many did, and so many more fit elsewhere,
-MOST, STRAYS, LONG = (
-    0.93,
-    0.15,
-    1.5,
-)  # or so many fit elsewhere, and so many, over metres, not here.
+STRAYS, WORSE = 0.15, 0.07  # or so many fit nothing, and a place that spoils at most so many
+LONG, BREAK = 1.5, 0.4  # fits a stretch of them this long in metres, with no gap this wide.
 FLAT = 0.03  # metres by which a return may lie off the line between its neighbours
 PRIOR = 4.0  # the weight of the claimed pose in a correction, in returns
 WELL_FIXED = 4.0  # the weight of the returns in the direction that they fix least
@@ -63,9 +60,12 @@ class ScanMatcher:
         if through < SOME_THROUGH and (len(strays) < STRAYS * len(scan) or span < LONG):
             return False
         steps = np.arange(-SEARCH, SEARCH + SEARCH_STEP / 2, SEARCH_STEP)
-        shifted = np.add.outer(np.add.outer(steps, 1j * steps).ravel(), points[::2])
-        best, here = self._on_wall(shifted).mean(axis=1).max(), self._on_wall(points[::2]).mean()
-        return bool(best >= (here + BETTER if through >= SOME_THROUGH else MOST))
+        shifts = np.add.outer(steps, 1j * steps).ravel()
+        fits = self._on_wall(np.add.outer(shifts, points[::2])).mean(axis=1)
+        here, there = self._on_wall(points), self._on_wall(points + shifts[fits.argmax()])
+        if through >= SOME_THROUGH:
+            return bool(fits.max() >= here[::2].mean() + BETTER)
+        return bool((here & ~there).mean() <= WORSE) and _longest(points[there & ~here]) >= LONG
 
     def correct(self, pose: Pose, scan: Any) -> tuple[Pose, bool]:
         """A step of point-to-line matching, and whether the walls in view fix the whole pose."""
@@ -82,6 +82,13 @@ class ScanMatcher:
         dx, dy, turn = np.linalg.solve(weights + PRIOR * np.eye(3), slopes.T @ errors).tolist()
         corrected = Pose(pose.x + dx, pose.y + dy, cmath.phase(cmath.rect(1, pose.heading + turn)))
         return corrected, bool(np.linalg.eigvalsh(weights)[0] >= WELL_FIXED)
+
+
+def _longest(points: Any) -> float:
+    """The distance between the ends of the longest unbroken stretch. It may pass the scan's seam."""
+    twice = np.tile(points, 2)
+    stretches = np.split(twice, np.flatnonzero(abs(np.diff(twice)) > BREAK) + 1)
+    return max(float(abs(each - each[:1]).max(initial=0)) for each in stretches)
 
 
 matcher_of = lru_cache(maxsize=1)(ScanMatcher)

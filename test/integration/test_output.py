@@ -30,12 +30,12 @@ def f(rovers, *_):
 
 
 def contents(folder="out"):
-    """What a program that knows nothing of ours would find."""
+    """What a program that knows nothing of ours would find, but for the log of times."""
     paths = [*Path(folder).glob("[!.]*"), *Path(folder).glob("policy/*")]
     return {
         str(p.relative_to(folder)): p.read_bytes()
         for p in paths
-        if p.is_file() and p.name != "version.txt"
+        if p.is_file() and p.name not in ("version.txt", "events.csv")
     }
 
 

@@ -118,6 +118,13 @@ def test_a_robot_that_is_carried_a_metre_is_held_and_named(tmp_path, way):
     assert room.drive([[1.5 + 3j]], 15)
 
 
+def test_a_robot_that_is_carried_towards_a_wall_is_held_though_it_sees_a_box(tmp_path):
+    room = Room(tmp_path, [[4, 2]], unmapped=[(2.5, 1.5, 3.5, 2.5)], localization="odom")
+    room.robots[0].place += 1
+    room.wait(1.5)
+    assert room.robots[0].condition == MISFIT
+
+
 def test_people_who_walk_by_do_not_make_a_robot_lost(tmp_path):
     room = Room(tmp_path, [[1.5, 2]], DOOR, localization="odom")
     for tick in range(300):
