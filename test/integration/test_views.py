@@ -190,7 +190,8 @@ def test_the_simulator_publishes_tf(launcher, probe):
     messages = probe.collect(TFMessage, "/tf")
     probe.until(lambda: messages)
     link = messages[0].transforms[1]
-    assert (link.header.frame_id, link.child_frame_id) == ("rover_1/odom", "rover_1/base_link")
+    rover = f"{launcher.namespace}/rover_1"
+    assert (link.header.frame_id, link.child_frame_id) == (f"{rover}/odom", f"{rover}/base_link")
 
 
 @pytest.mark.skipif(not find_spec("rqt_gui_py"), reason="rqt is not installed")
