@@ -104,6 +104,8 @@ class GazeboNode(SimulatorNode):
         self._stepping = True
 
     def _hear(self, topic: str, message: Any) -> None:
+        if not (self._stepping or self.periods):  # a lidar may scan once before the first step
+            return
         self._good_until[topic] = stamp_seconds(message) + OLDEST[type(message)]
         if self._stepping and min(self._good_until.values()) >= (self.periods + 1) * PERIOD:
             self._end_period()
