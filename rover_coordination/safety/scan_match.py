@@ -48,7 +48,8 @@ class ScanMatcher:
 
     def misfits(self, pose: Pose, scan: Any) -> bool:
         points = pose.carry(scan)
-        strays = points[~self._on_wall(points)]
+        here = self._on_wall(points)
+        strays = points[~here]
         if len(scan) < FEWEST_RETURNS or len(strays) < BETTER * len(scan):
             return False
         samples = int(min(2 * abs(scan).max() / self._size, 1000)) + 2
@@ -62,9 +63,9 @@ class ScanMatcher:
         steps = np.arange(-SEARCH, SEARCH + SEARCH_STEP / 2, SEARCH_STEP)
         shifts = np.add.outer(steps, 1j * steps).ravel()
         fits = self._on_wall(np.add.outer(shifts, points[::2])).mean(axis=1)
-        here, there = self._on_wall(points), self._on_wall(points + shifts[fits.argmax()])
         if through >= SOME_THROUGH:
             return bool(fits.max() >= here[::2].mean() + BETTER)
+        there = self._on_wall(points + shifts[fits.argmax()])
         return bool((here & ~there).mean() <= WORSE) and _longest(points[there & ~here]) >= LONG
 
     def correct(self, pose: Pose, scan: Any) -> tuple[Pose, bool]:
